@@ -1,0 +1,73 @@
+// Package store is the contract between the gateway and whatever keeps its
+// cells: HBase (package hbase) or the embedded store (package embedded). Both
+// pass the suite in package storetest.
+//
+// The model is HBase's: rows sorted by key, versioned cells in families, delete
+// markers that hide every cell up to their timestamp, and atomicity for one row.
+// Errors carry a SQLSTATE and name the table, family or server at fault.
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Store is safe for concurrent use. A table is named "[namespace:]name".
+type Store interface {
+	// Scan starts a scan. Its first error arrives from Next.
+	Scan(ctx context.Context, scan Scan) Scanner
+	// Get reads rows by key. The block has one row for each key, in the order
+	// given; a row that does not exist has no cells.
+	Get(ctx context.Context, read Read, keys [][]byte) (*Block, error)
+	// Write applies mutations to distinct rows, each atomically, in no set order.
+	// It returns an outcome for each one even when it also returns an error. A
+	// mutation whose reply was lost is Unknown and is never sent again.
+	Write(ctx context.Context, table string, mutations []Mutation) ([]Outcome, error)
+	// Increment adds to an 8-byte counter at most once, and returns the sum.
+	Increment(ctx context.Context, table string, row []byte, column Column, delta int64) (int64, error)
+	// Splits returns the first key of each region but the first, in order. It
+	// may be stale: use it to divide work, never to decide what exists.
+	Splits(ctx context.Context, table string) ([][]byte, error)
+
+	// CreateTable creates a table, and its namespace if that is missing. It fails
+	// with pgerr.DuplicateTable if the table exists.
+	CreateTable(ctx context.Context, table Table, splits [][]byte) error
+	// DescribeTable fails with pgerr.FDWTableNotFound if the table is missing, as
+	// does every other call. A missing family is pgerr.FDWColumnNameNotFound.
+	DescribeTable(ctx context.Context, name string) (Table, error)
+	DropTable(ctx context.Context, name string) error
+	Close() error
+}
+
+// Scanner yields a scan's rows in key order, each exactly once, through any
+// failure that the store can recover from and however slowly it is read.
+type Scanner interface {
+	// Next returns one or more whole rows, or nil at the end. The caller owns the
+	// block, and releases it.
+	Next() (*Block, error)
+	// Close ends the scan and waits for its goroutines. It is safe to call twice.
+	Close()
+}
+
+// Table describes a table.
+type Table struct {
+	Name     string
+	Families []Family
+}
+
+// Family describes a column family.
+type Family struct {
+	Name string
+	// Versions is how many versions of a cell are kept; 0 means 1.
+	Versions int
+	// TTL is how long cells live; 0 means for ever.
+	TTL time.Duration
+	// Attributes are HBase's own, such as COMPRESSION or BLOCKSIZE.
+	Attributes map[string]string
+}
+
+// Limits that HBase sets by default, with room for what it adds to a key.
+const (
+	MaxKeyBytes  = 32000
+	MaxCellBytes = 10 << 20
+)

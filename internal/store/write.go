@@ -1,0 +1,55 @@
+package store
+
+// Mutation is a set of changes to one row, applied atomically.
+type Mutation struct {
+	Row     []byte
+	Changes []Change
+	// If, when not empty, must all hold at the moment of the write.
+	If []Condition
+}
+
+// Change puts or deletes. A mutation must not both put and delete a cell at
+// one timestamp: the delete would win.
+type Change struct {
+	Kind ChangeKind
+	Column
+	Value []byte
+	// Timestamp 0 lets the store use its own clock, in milliseconds.
+	Timestamp int64
+}
+
+// ChangeKind is what a Change does.
+type ChangeKind uint8
+
+// A delete hides the cells it covers even if they are written later.
+const (
+	Put ChangeKind = iota
+	// DeleteColumn covers a cell's versions up to the timestamp.
+	DeleteColumn
+	// DeleteVersion covers the version at exactly the timestamp.
+	DeleteVersion
+	// DeleteFamily covers a family's cells up to the timestamp.
+	DeleteFamily
+)
+
+// Condition holds if a cell's newest value equals Value. An empty Value stands
+// for a missing cell as well as an empty one. HBase cannot check several
+// conditions that all expect an empty value, so such a list is cut to its first.
+type Condition struct {
+	Column
+	Value []byte
+}
+
+// Outcome is what became of a mutation.
+type Outcome uint8
+
+// The outcomes.
+const (
+	// NotApplied means that the mutation failed or was never sent.
+	NotApplied Outcome = iota
+	Applied
+	// Refused means that a condition did not hold.
+	Refused
+	// Unknown means that the mutation was sent and no answer came.
+	Unknown
+)
