@@ -1,0 +1,35 @@
+# docs/development.md describes these targets.
+
+PKG ?= ./...
+SERVERS := bin/servers
+LINT_VERSION := 2.15.0
+LINT := $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/golangci-lint
+
+.PHONY: build test servers hbase lint $(SERVERS)
+
+build:
+	go build -o bin/pghbase ./cmd/pghbase
+
+test: $(SERVERS)
+	scripts/require java maven postgres
+	$(SERVERS) test go test -count=1 -timeout=30m $(FLAGS) $(PKG)
+
+servers: $(SERVERS)
+	scripts/require java maven postgres
+	$(SERVERS) test
+
+hbase: $(SERVERS)
+	scripts/require java maven
+	$(SERVERS) hbase --dir .cache/hbase
+
+lint:
+	scripts/require shellcheck
+	$(LINT) version 2>/dev/null | grep -qF ' $(LINT_VERSION) ' || \
+		go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+	go vet $(PKG)
+	$(LINT) run --allow-serial-runners $(PKG)
+	shellcheck .ci/run scripts/*
+
+# Built rather than run by `go run`, which does not pass signals on.
+$(SERVERS):
+	go build -o $@ ./internal/testenv/cmd/servers
