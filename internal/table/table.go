@@ -1,0 +1,88 @@
+// Package table is how the layers above read and write rows, whatever kind of
+// table holds them. Its subpackages are the kinds.
+package table
+
+import (
+	"context"
+
+	"pghbase/catalog"
+	"pghbase/internal/expr"
+	"pghbase/internal/store"
+	"pghbase/internal/vector"
+)
+
+// Source is a table that can be read. It is safe for concurrent use.
+type Source interface {
+	Def() *catalog.Table
+	// Orders reports whether a scan can deliver rows in an order, given that its
+	// filter holds each of the fixed columns to one value. It does no I/O.
+	Orders(order []SortColumn, fixed []int) bool
+	// Scan chooses how to serve a request. Reading starts with the first Next.
+	Scan(ctx context.Context, request *Request) (Scan, error)
+}
+
+// SortColumn is one column of an order.
+type SortColumn struct {
+	Ordinal          int
+	Desc, NullsFirst bool
+}
+
+// Token is the ordinal of a hidden bytea column that identifies a row as it was
+// read. A writer takes it back to change that row.
+const Token = -1
+
+// Request asks for rows.
+type Request struct {
+	// Ordinals lists the columns of the batches, and IDs what Where calls them.
+	Ordinals []int
+	IDs      []expr.ColumnID
+	// Where is folded: it has only those columns, constants and calls. It is
+	// advice, and may be nil: the caller checks each row again.
+	Where *expr.Expr
+	// Order, if not empty, is one that Orders accepted.
+	Order []SortColumn
+	// Want is how many rows the caller expects to use, or 0 for all of them.
+	Want int
+	// Readers is the most readers that the caller can run at once.
+	Readers int
+	Options
+	// Scope evaluates expressions.
+	Scope *expr.Scope
+	// Txn holds the writes that the scan must see.
+	Txn *Txn
+	// Stats is nil except under EXPLAIN ANALYZE.
+	Stats *store.Stats
+}
+
+// Options are the session's settings for reading. Each takes a shortcut away,
+// and none changes an answer.
+type Options struct {
+	// NoPushdown ignores Where and Want.
+	NoPushdown bool
+}
+
+// Scan is a request being served.
+type Scan interface {
+	// Readers returns at least one reader, and exactly one for an ordered scan.
+	// Together they yield each row once, whether they are read at the same time
+	// or one after the other.
+	Readers() []Reader
+	// Explain describes the access without reading a row.
+	Explain() Access
+	// Close ends all readers, none of which may be in Next. It is safe to call twice.
+	Close()
+}
+
+// Reader yields rows to one goroutine.
+type Reader interface {
+	// Next returns rows that last until the next call, or nil at the end.
+	Next() (*vector.Batch, error)
+}
+
+// Access is how a scan reads, for EXPLAIN.
+type Access struct {
+	// Method is Get, Range Scan, Skip Scan, Full Scan or File Scan.
+	Method string
+	// Details are lines such as "Key Ranges: 16".
+	Details []string
+}
