@@ -42,7 +42,11 @@ type Func struct {
 	// Columns names the results of a Set function that has several, or a named one.
 	Columns []Output
 
+	// Example is an expression or a SELECT. Want is its result as text: a line for
+	// each row, with | between columns and NULL for a null.
 	Doc, Example, Want string
+
+	aliases [][]types.OID
 }
 
 // Output is a named result.
