@@ -1,0 +1,157 @@
+package embedded
+
+import (
+	"bytes"
+	"errors"
+	"iter"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/RaduBerinde/btreemap"
+	"github.com/cockroachdb/pebble/v2"
+
+	"pghbase/internal/store"
+)
+
+// Scratch is a temporary map from bytes to bytes, kept in key order. It is a
+// tree in memory until it outgrows its limit, and then moves to a temporary
+// directory. It is safe for concurrent use, up to Close.
+type Scratch struct {
+	mu          sync.Mutex
+	limit, size int
+	tree        *btreemap.BTreeMap[[]byte, []byte] // nil once on disk
+	db          *pebble.DB
+	dir         string
+}
+
+// entryOverhead is about what the tree spends on an entry, besides its bytes.
+const entryOverhead = 80
+
+// NewScratch returns an empty map that keeps about limit bytes in memory.
+func NewScratch(limit int) *Scratch {
+	return &Scratch{limit: limit, tree: btreemap.New[[]byte, []byte](16, bytes.Compare)}
+}
+
+// Set stores copies of a key and its value.
+func (s *Scratch) Set(key, value []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tree == nil {
+		return ioError(s.db.Set(key, value, pebble.NoSync))
+	}
+	entry := slices.Concat(key, value)
+	s.size += len(entry) + entryOverhead
+	s.release(s.tree.ReplaceOrInsert(entry[:len(key):len(key)], entry[len(key):len(entry):len(entry)]))
+	if s.size > s.limit {
+		return ioError(s.spill())
+	}
+	return nil
+}
+
+// Get returns a key's value, which stays valid and must not be changed.
+func (s *Scratch) Get(key []byte) (value []byte, found bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tree == nil {
+		return appendValue(nil, s.db, key)
+	}
+	_, value, found = s.tree.Get(key)
+	return value, found, nil
+}
+
+// Delete removes a key, if it is there.
+func (s *Scratch) Delete(key []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tree == nil {
+		return ioError(s.db.Delete(key, pebble.NoSync))
+	}
+	s.release(s.tree.Delete(key))
+	return nil
+}
+
+func (s *Scratch) release(key, value []byte, removed bool) {
+	if removed {
+		s.size -= len(key) + len(value) + entryOverhead
+	}
+}
+
+// spill moves the tree to disk. If that fails, the tree stays in use.
+func (s *Scratch) spill() error {
+	dir, err := os.MkdirTemp("", "pghbase-scratch-")
+	if err != nil {
+		return err
+	}
+	db, err := pebble.Open(dir, &pebble.Options{DisableWAL: true, Logger: quietLogger{}, MemTableSize: 8 << 20})
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(dir))
+	}
+	for key, value := range s.tree.Ascend(btreemap.Min[[]byte](), btreemap.Max[[]byte]()) {
+		if err := db.Set(key, value, pebble.NoSync); err != nil {
+			return errors.Join(err, db.Close(), os.RemoveAll(dir))
+		}
+	}
+	s.tree, s.db, s.dir = nil, db, dir
+	return nil
+}
+
+// Close discards the map, after its cursors are closed. It is safe to call twice.
+func (s *Scratch) Close() error {
+	db := s.db
+	s.tree, s.db = nil, nil
+	if db == nil {
+		return nil
+	}
+	return ioError(errors.Join(db.Close(), os.RemoveAll(s.dir)))
+}
+
+// Cursor walks a Scratch as it was when the cursor was made.
+type Cursor struct {
+	// Key and Value are the current entry, valid until the next call of Next.
+	Key, Value []byte
+
+	next     func() ([]byte, []byte, bool)
+	stop     func()
+	snapshot *pebble.Snapshot
+	err      error
+}
+
+// Range returns a cursor before the first key of r, or in reverse after the last.
+// The caller closes it.
+func (s *Scratch) Range(r store.Range, reverse bool) *Cursor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c, start, stop := new(Cursor), bytes.Clone(r.Start), bytes.Clone(r.Stop)
+	upper := btreemap.LT(stop)
+	if len(stop) == 0 {
+		stop, upper = nil, btreemap.Max[[]byte]()
+	}
+	var entries iter.Seq2[[]byte, []byte]
+	switch {
+	case s.tree == nil:
+		c.snapshot = s.db.NewSnapshot()
+		entries = func(yield func(key, value []byte) bool) { c.err = walk(c.snapshot, start, stop, reverse, yield) }
+	case reverse:
+		entries = s.tree.Clone().Descend(upper, btreemap.GE(start))
+	default:
+		entries = s.tree.Clone().Ascend(btreemap.GE(start), upper)
+	}
+	c.next, c.stop = iter.Pull2(entries)
+	return c
+}
+
+// Next moves to the next entry. After it returns false, Close tells whether it failed.
+func (c *Cursor) Next() (more bool) {
+	c.Key, c.Value, more = c.next()
+	return more
+}
+
+// Close returns the error that cut the walk short, if any. It is safe to call twice.
+func (c *Cursor) Close() error {
+	c.stop()
+	if c.snapshot != nil {
+		c.err, c.snapshot = errors.Join(c.err, ioError(c.snapshot.Close())), nil
+	}
+	return c.err
+}

@@ -1,0 +1,92 @@
+package embedded
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"testing"
+
+	"pghbase/internal/store"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestScratchAgreesWithAMap(t *testing.T) {
+	for limit, spills := range map[int]bool{0: true, 2000: true, 1 << 20: false} {
+		t.Run(fmt.Sprint(limit), func(t *testing.T) {
+			temp := t.TempDir()
+			t.Setenv("TMPDIR", temp)
+			s := NewScratch(limit)
+			exerciseScratch(t, s)
+			if dirs, _ := os.ReadDir(temp); (len(dirs) > 0) != spills {
+				t.Errorf("directories in use: %v", dirs)
+			}
+			must(t, s.Close())
+			must(t, s.Close())
+			if dirs, _ := os.ReadDir(temp); len(dirs) > 0 {
+				t.Errorf("left behind: %v", dirs)
+			}
+		})
+	}
+}
+
+// exerciseScratch reads each cursor only after more changes, which it must not see.
+func exerciseScratch(t *testing.T, s *Scratch) {
+	random, model := rand.New(rand.NewPCG(1, 2)), map[string]string{}
+	randomKey := func() string { return fmt.Sprint(random.IntN(12)) + "\x00\xffab"[:random.IntN(5)] }
+	for round := range 200 {
+		start, stop, reverse := randomKey()[round%2:], randomKey(), round%3 == 0
+		if stop <= start {
+			stop = ""
+		}
+		var want, got []string
+		for _, key := range slices.Sorted(maps.Keys(model)) {
+			if key >= start && (stop == "" || key < stop) {
+				want = append(want, key+"="+model[key])
+			}
+		}
+		if reverse {
+			slices.Reverse(want)
+		}
+		cursor := s.Range(store.Range{Start: []byte(start), Stop: []byte(stop)}, reverse)
+
+		key, value := randomKey(), fmt.Sprint(round)[1:]
+		must(t, s.Set([]byte(key), []byte(value)))
+		model[key] = value
+		if key = randomKey(); round%4 == 0 {
+			must(t, s.Delete([]byte(key)))
+			delete(model, key)
+		}
+		stored, found, err := s.Get([]byte(key))
+		if value, exists := model[key]; err != nil || found != exists || string(stored) != value {
+			t.Fatalf("Get(%q) = %q, %v, %v; want %q, %v", key, stored, found, err, value, exists)
+		}
+
+		for cursor.Next() {
+			got = append(got, string(cursor.Key)+"="+string(cursor.Value))
+		}
+		must(t, cursor.Close())
+		if !slices.Equal(got, want) {
+			t.Fatalf("range [%q, %q), reverse %v:\n got %q\nwant %q", start, stop, reverse, got, want)
+		}
+	}
+}
+
+func TestSmallScratchIsCheap(t *testing.T) {
+	key := []byte("key")
+	allocations := testing.AllocsPerRun(100, func() {
+		s := NewScratch(1 << 20)
+		must(t, s.Set(key, key))
+		must(t, s.Close())
+	})
+	if allocations > 10 {
+		t.Errorf("%v allocations for one entry", allocations)
+	}
+}
