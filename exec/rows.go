@@ -1,0 +1,82 @@
+// Package exec runs plans.
+//
+// A node opens into one or more streams of batches, which may be read at the
+// same time or one after the other. Rows that have an order are in one stream.
+// A node that needs all of its input, such as a sort or the held side of a join,
+// reads it while it opens, so a scan opens only when all that can narrow it is known.
+//
+// What operators keep is charged to the query's budget, and spills beyond it.
+// Every goroutine ends before Rows.Close returns. Start reading at builder.go.
+package exec
+
+import (
+	"io"
+	"runtime/debug"
+
+	"pghbase/exec/stream"
+	"pghbase/internal/function"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/table"
+	"pghbase/internal/types"
+	"pghbase/internal/vector"
+	"pghbase/planner/plan"
+)
+
+// Context is what a query runs under. Env.Ctx cancels it.
+type Context struct {
+	Env     *function.Env
+	Params  []types.Datum
+	Txn     *table.Txn
+	Options table.Options
+	// Memory is the query's budget in bytes; 0 stands for DefaultMemory.
+	Memory int64
+	// CopyData is the client's data for COPY FROM STDIN.
+	CopyData io.Reader
+}
+
+// DefaultMemory is the default of work_mem.
+const DefaultMemory = 64 << 20
+
+// Rows is a running query.
+type Rows struct {
+	query  query
+	root   plan.Node
+	stream stream.Stream
+}
+
+// Run starts a query. The work begins with the first Next.
+func Run(q *plan.Query, c *Context) (*Rows, error) {
+	r := &Rows{root: q.Root}
+	r.query.start(c)
+	return r, nil
+}
+
+// Next returns at least one row, valid until the next call, or nil at the end.
+// The end and an error both close the query.
+func (r *Rows) Next() (b *vector.Batch, err error) {
+	defer func() {
+		if b == nil {
+			r.Close()
+		}
+	}()
+	defer catch(&err)
+	if r.stream == nil {
+		if r.stream, err = r.query.root.openOne(r.root); err != nil {
+			return nil, err
+		}
+	}
+	return r.stream.Next()
+}
+
+// Close ends the query and waits for its goroutines. It is safe to call twice.
+func (r *Rows) Close() {
+	r.stream = stream.Empty
+	r.query.root.close()
+}
+
+// catch, when deferred, turns a panic into an error of this query alone.
+func catch(err *error) {
+	if p := recover(); p != nil {
+		*err = pgerr.New(pgerr.InternalError, "internal error: %v", p).WithDetail("%s", debug.Stack())
+	}
+}
