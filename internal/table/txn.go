@@ -1,16 +1,128 @@
 package table
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"pghbase/internal/store"
+)
 
 // Txn is a session's transaction. One statement at a time uses it.
-type Txn struct{}
+type Txn struct {
+	// Single promises that the statement about to run is the whole transaction.
+	// It may then Flush its writes, and so recover from a concurrent change.
+	Single bool
+	// NewScratch makes a place for writes to wait in.
+	NewScratch func() Scratch
+	// Stage is nil until the first write to a mapped table sets it.
+	Stage Stage
+
+	moment Moment
+}
+
+// Stage holds writes until the transaction commits.
+type Stage interface {
+	// View returns s as it would be with the writes that the moment sees.
+	View(s store.Store, at Moment) store.Store
+	// Check fails, and writes nothing, if Send is already bound to meet a conflict.
+	Check(ctx context.Context, at Moment) error
+	// Send writes what the moment sees. If it may have written a row and then
+	// fails, the error is 40003.
+	Send(ctx context.Context, at Moment) error
+	Close() error
+}
+
+// Moment is a point in a transaction's history.
+type Moment struct {
+	// Statement numbers the running statement, from 1.
+	Statement uint32
+	// undone lists the statements that were rolled back, in rising order.
+	undone []span
+}
+
+// span is the statements after one, up to and including another.
+type span struct{ after, last uint32 }
+
+// Sees reports whether a statement came before the moment and was not rolled back.
+func (m Moment) Sees(statement uint32) bool {
+	_, undone := slices.BinarySearchFunc(m.undone, statement, func(s span, n uint32) int {
+		switch {
+		case s.last < n:
+			return -1
+		case s.after >= n:
+			return 1
+		}
+		return 0
+	})
+	return statement < m.Statement && !undone
+}
+
+// Next is the moment after the running statement.
+func (m Moment) Next() Moment { return Moment{m.Statement + 1, m.undone} }
+
+// Now is the moment of the running statement.
+func (t *Txn) Now() Moment { return t.moment }
 
 // BeginStatement marks the start of a statement. Scans see what earlier
 // statements wrote, and nothing of their own statement's.
-func (t *Txn) BeginStatement(ctx context.Context) error { panic("contract") }
+func (t *Txn) BeginStatement(context.Context) error {
+	t.moment = t.moment.Next()
+	return nil
+}
+
+// View returns s with the writes of earlier statements. t may be nil.
+func (t *Txn) View(s store.Store) store.Store {
+	if t == nil || t.Stage == nil {
+		return s
+	}
+	return t.Stage.View(s, t.moment)
+}
+
+// Savepoint is a place between statements.
+type Savepoint struct{ after uint32 }
+
+// Savepoint marks the writes made so far. It holds nothing, so needs no release.
+func (t *Txn) Savepoint() Savepoint { return Savepoint{t.moment.Statement} }
+
+// RollbackTo discards the writes made since a savepoint, which stays valid
+// while later ones do not.
+func (t *Txn) RollbackTo(_ context.Context, s Savepoint) error {
+	undone := t.moment.undone
+	for len(undone) > 0 && undone[len(undone)-1].after >= s.after {
+		// Open scans share the list, so what they see is never overwritten.
+		undone = slices.Clip(undone[:len(undone)-1])
+	}
+	t.moment.undone = append(undone, span{s.after, t.moment.Statement})
+	return nil
+}
 
 // Commit makes the writes take effect, and ends the transaction whatever it returns.
-func (t *Txn) Commit(ctx context.Context) error { panic("contract") }
+func (t *Txn) Commit(ctx context.Context) error {
+	return t.CommitAfter(ctx, func() error { return nil })
+}
+
+// CommitAfter is Commit, with a step that runs once no conflict is in sight and
+// before any row is written. If the step fails, none is.
+func (t *Txn) CommitAfter(ctx context.Context, step func() error) error {
+	if t.Stage == nil {
+		return step()
+	}
+	// Failing to remove temporary files does not undo a commit.
+	defer func() { _ = t.Rollback(ctx) }()
+	if err := t.Stage.Check(ctx, t.moment.Next()); err != nil {
+		return err
+	}
+	if err := step(); err != nil {
+		return err
+	}
+	return t.Stage.Send(ctx, t.moment.Next())
+}
 
 // Rollback discards the writes.
-func (t *Txn) Rollback(ctx context.Context) error { panic("contract") }
+func (t *Txn) Rollback(context.Context) error {
+	stage := t.Stage
+	if t.Stage = nil; stage == nil {
+		return nil
+	}
+	return stage.Close()
+}

@@ -1,0 +1,113 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// firstID is PostgreSQL's first OID for what users create.
+const firstID = 16384
+
+// Snapshot is one version of the catalog. Nothing in it ever changes.
+type Snapshot struct {
+	// version is the storage's name for this snapshot.
+	version string
+	contents
+}
+
+// contents is what is stored.
+type contents struct {
+	NextID  uint32
+	Schemas map[string]*schema
+	Roles   map[string]*Role
+}
+
+type schema struct {
+	ID     uint32
+	Tables map[string]*Table
+}
+
+// Role is someone who may log in.
+type Role struct {
+	Name      string
+	Superuser bool
+	// Verifier checks a password. It has PostgreSQL's form, "SCRAM-SHA-256$...".
+	Verifier string
+}
+
+// initial is the catalog before its first change.
+func initial() *Snapshot {
+	const publicID = 2200
+	return &Snapshot{contents: contents{
+		NextID:  firstID,
+		Schemas: map[string]*schema{"public": {ID: publicID, Tables: map[string]*Table{}}},
+		Roles:   map[string]*Role{},
+	}}
+}
+
+// HasSchema reports whether a schema exists.
+func (s *Snapshot) HasSchema(name string) bool { return s.Schemas[name] != nil }
+
+// Table returns a table, or nil.
+func (s *Snapshot) Table(schema, name string) *Table {
+	if !s.HasSchema(schema) {
+		return nil
+	}
+	return s.Schemas[schema].Tables[name]
+}
+
+// Tables lists the tables of a schema that exists, by name.
+func (s *Snapshot) Tables(schema string) []*Table {
+	return slices.SortedFunc(maps.Values(s.Schemas[schema].Tables), func(a, b *Table) int {
+		return strings.Compare(a.Name, b.Name)
+	})
+}
+
+// Role returns a role, or nil.
+func (s *Snapshot) Role(name string) *Role { return s.Roles[name] }
+
+// HasRoles reports whether anyone can log in.
+func (s *Snapshot) HasRoles() bool { return len(s.Roles) > 0 }
+
+// With returns the snapshot that changes would lead to, and stores nothing.
+func (s *Snapshot) With(changes ...Change) (*Snapshot, error) {
+	d := &Draft{Snapshot{contents: contents{s.NextID, maps.Clone(s.Schemas), maps.Clone(s.Roles)}}}
+	for name, old := range d.Schemas {
+		d.Schemas[name] = &schema{old.ID, maps.Clone(old.Tables)}
+	}
+	for _, change := range changes {
+		if err := change(d); err != nil {
+			return nil, err
+		}
+	}
+	return &d.Snapshot, nil
+}
+
+// Draft is a snapshot in the making. Its methods check nothing: a Change looks first.
+type Draft struct{ Snapshot }
+
+func (d *Draft) newID() uint32 {
+	d.NextID++
+	return d.NextID - 1
+}
+
+// AddSchema adds an empty schema.
+func (d *Draft) AddSchema(name string) {
+	d.Schemas[name] = &schema{ID: d.newID(), Tables: map[string]*Table{}}
+}
+
+// DropSchema removes a schema with its tables.
+func (d *Draft) DropSchema(name string) { delete(d.Schemas, name) }
+
+// AddTable adds a table under a new ID.
+func (d *Draft) AddTable(t Table) {
+	t.ID = d.newID()
+	d.Schemas[t.Schema].Tables[t.Name] = &t
+}
+
+// DropTable removes a table.
+func (d *Draft) DropTable(t *Table) { delete(d.Schemas[t.Schema].Tables, t.Name) }
+
+// AddRole adds a role.
+func (d *Draft) AddRole(r Role) { d.Roles[r.Name] = &r }
