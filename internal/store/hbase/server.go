@@ -1,0 +1,190 @@
+package hbase
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"pghbase/internal/pgerr"
+	"pghbase/internal/store"
+)
+
+const (
+	maxIdleConns = 32
+	// trustIdle is how long an idle connection is taken to be alive.
+	trustIdle = time.Second
+	// maxKeptBody bounds the buffer that an idle connection holds on to.
+	maxKeptBody = 256 << 10
+)
+
+// service is a set of methods, one of which does nothing when its request is empty.
+type service struct{ name, role, ping string }
+
+var (
+	clientService = service{"ClientService", "HBase region server", "Multi"}
+	masterService = service{"MasterService", "HBase master", "IsMasterRunning"}
+)
+
+type endpoint struct {
+	service service
+	address string
+}
+
+func (e endpoint) String() string { return e.service.role + " " + e.address }
+
+// server is a pool of connections to one endpoint. It grows with the number of
+// calls under way.
+type server struct {
+	endpoint
+	config *Config
+	life   context.Context
+
+	mu   sync.Mutex
+	idle []*conn
+
+	gets getQueue
+}
+
+// call sends a request exactly once. It appends the reply's cells to the block
+// and gives its body, which must not be kept, to parse.
+func (sv *server) call(ctx context.Context, m method, r *request, cells *store.Block, parse func(body []byte) error) error {
+	c, err := sv.take(ctx, m.once)
+	if err != nil {
+		return err
+	}
+	if err = c.exchange(ctx, m, r, cells); err == nil {
+		if thrown := c.reply.exception; thrown != nil {
+			sv.put(c)
+			return thrown.fault(sv.String())
+		}
+		err = parse(c.reply.body)
+	}
+	if err != nil {
+		c.close()
+		return sv.lost(ctx, err)
+	}
+	sv.put(c)
+	return nil
+}
+
+// take returns a connection. For a call that cannot be repeated, it first tests
+// one that has lain idle: a restart of the server should not leave a write in doubt.
+func (sv *server) take(ctx context.Context, once bool) (*conn, error) {
+	if err := sv.stopped(ctx); err != nil {
+		return nil, err
+	}
+	sv.mu.Lock()
+	last := len(sv.idle) - 1
+	if last < 0 {
+		sv.mu.Unlock()
+		return sv.dial(ctx)
+	}
+	c := sv.idle[last]
+	sv.idle[last], sv.idle = nil, sv.idle[:last]
+	sv.mu.Unlock()
+	if once && time.Since(c.idleSince) > trustIdle {
+		return c, sv.ping(ctx, c, time.Now())
+	}
+	return c, nil
+}
+
+func (sv *server) put(c *conn) {
+	c.idleSince = time.Now()
+	if cap(c.reply.body) > maxKeptBody {
+		c.reply.body = nil
+	}
+	sv.mu.Lock()
+	defer sv.mu.Unlock()
+	if len(sv.idle) == maxIdleConns || sv.life.Err() != nil {
+		c.close()
+		return
+	}
+	sv.idle = append(sv.idle, c)
+}
+
+func (sv *server) dropIdle() {
+	sv.mu.Lock()
+	defer sv.mu.Unlock()
+	for _, c := range sv.idle {
+		c.close()
+	}
+	sv.idle = nil
+}
+
+// connect proves that the server answers, and leaves the connection in the pool.
+func (sv *server) connect(ctx context.Context) error {
+	c, err := sv.dial(ctx)
+	if err == nil {
+		sv.put(c)
+	}
+	return err
+}
+
+func (sv *server) dial(ctx context.Context) (*conn, error) {
+	began := time.Now()
+	dialing, cancel := context.WithTimeout(ctx, sv.config.ConnectTimeout)
+	defer cancel()
+	socket, err := sv.config.Dial(dialing, "tcp", sv.address)
+	if err != nil {
+		return nil, sv.unreachable(ctx, err, began)
+	}
+	c := newConn(sv, socket)
+	return c, sv.ping(ctx, c, began)
+}
+
+// ping closes the connection unless the server answers on it.
+func (sv *server) ping(ctx context.Context, c *conn, began time.Time) error {
+	if err := c.exchange(ctx, method{name: sv.service.ping, ping: true}, new(request), nil); err != nil {
+		c.close()
+		return sv.unreachable(ctx, err, began)
+	}
+	return nil
+}
+
+// stopped returns why the caller or the store no longer wants an answer.
+func (sv *server) stopped(ctx context.Context) error {
+	if sv.life.Err() != nil {
+		return errClosed
+	}
+	return ctx.Err()
+}
+
+var errClosed = pgerr.New(pgerr.ConnectionFailure, "the connection to HBase is closed")
+
+// unreachable describes a failure before a request was sent.
+func (sv *server) unreachable(ctx context.Context, cause error, began time.Time) error {
+	if err := sv.stopped(ctx); err != nil {
+		return err
+	}
+	sv.dropIdle()
+	if thrown, ok := errors.AsType[*exception](cause); ok {
+		refusal := thrown.fault(sv.String())
+		refusal.mayHaveRun = false
+		return refusal
+	}
+	return unreachable(sv.String(), cause, began)
+}
+
+// lost describes a failure after a request may have been sent.
+func (sv *server) lost(ctx context.Context, cause error) error {
+	if err := sv.stopped(ctx); err != nil {
+		return &fault{error: err, mayHaveRun: true}
+	}
+	sv.dropIdle()
+	if thrown, ok := errors.AsType[*exception](cause); ok {
+		return thrown.fault(sv.String())
+	}
+	if probe, ok := errors.AsType[*fault](cause); ok {
+		probe.mayHaveRun = true
+		return probe
+	}
+	if errors.Is(cause, errMalformed) {
+		return &fault{error: pgerr.New(pgerr.FDWError, "%v sent a %w", sv.endpoint, cause), mayHaveRun: true}
+	}
+	waited, _ := errors.AsType[silence](cause)
+	return &fault{
+		error:  pgerr.New(pgerr.ConnectionFailure, "lost the connection to %v: %v", sv.endpoint, cause),
+		remedy: relocate, mayHaveRun: true, waited: time.Duration(waited),
+	}
+}
