@@ -38,8 +38,8 @@ func checkMutation(table string, mutation *store.Mutation) error {
 		return pgerr.New(pgerr.InvalidParameterValue, "a row key of HBase table %q cannot be empty", table)
 	case n > store.MaxKeyBytes:
 		return pgerr.New(pgerr.ProgramLimitExceeded, "row key size %d exceeds maximum %d for HBase table %q", n, store.MaxKeyBytes, table)
-	case len(mutation.Changes) == 0:
-		return pgerr.New(pgerr.InternalError, "a mutation of HBase table %q changes nothing", table)
+	case len(mutation.Changes) == 0 && len(mutation.If) > 0:
+		return pgerr.New(pgerr.InternalError, "a conditional mutation of HBase table %q changes nothing", table)
 	}
 	for i := range mutation.Changes {
 		switch change := &mutation.Changes[i]; {

@@ -150,7 +150,7 @@ func (sv *server) stopped(ctx context.Context) error {
 	return ctx.Err()
 }
 
-var errClosed = pgerr.New(pgerr.ConnectionFailure, "the connection to HBase is closed")
+var errClosed = pgerr.New(pgerr.AdminShutdown, "the connection to HBase is closed")
 
 // unreachable describes a failure before a request was sent.
 func (sv *server) unreachable(ctx context.Context, cause error, began time.Time) error {

@@ -23,12 +23,18 @@ var (
 // Write implements store.Store.
 func (s *Store) Write(ctx context.Context, table string, mutations []store.Mutation) ([]store.Outcome, error) {
 	w := &multiWrite{mutations: mutations, outcomes: make([]store.Outcome, len(mutations))}
-	items := make([]int, len(mutations))
 	for i := range mutations {
 		if err := checkMutation(table, &mutations[i]); err != nil {
 			return w.outcomes, err
 		}
-		items[i] = i
+	}
+	items := make([]int, 0, len(mutations))
+	for i := range mutations {
+		if len(mutations[i].Changes) == 0 {
+			w.outcomes[i] = store.Applied
+		} else {
+			items = append(items, i)
+		}
 	}
 	return w.outcomes, s.dispatch(ctx, table, w, items)
 }
