@@ -126,7 +126,9 @@ func appendRows(f func(dst []byte, args []*vector.Vector, i int32) ([]byte, erro
 				result, err := f(buf[:0], args, i)
 				if err == nil {
 					buf, out.Bytes[i] = result, out.Keep(result)
-				} else if nullOr(err, out, i) != nil {
+					err = checkSizes(len(result), out)
+				}
+				if err != nil && nullOr(err, out, i) != nil {
 					return err
 				}
 			}
@@ -182,7 +184,9 @@ func rowwise(prepare func(*Call) rowFunc) kernelMaker {
 				if err == nil {
 					buf = grown
 					out.Set(int(i), result)
-				} else if nullOr(err, out, i) != nil {
+					err = checkSizes(len(result.Bytes), out)
+				}
+				if err != nil && nullOr(err, out, i) != nil {
 					return err
 				}
 			}

@@ -30,6 +30,8 @@ type Func struct {
 	// Monotonic is one more than the index of an argument that the result never
 	// falls with, the others being fixed (give or take a change of zone offset).
 	Monotonic int
+	// Identity marks a cast that changes only the type, so that it need not be run.
+	Identity bool
 
 	Scalar    func(*Call) Kernel
 	Aggregate func(*Call) Accumulator
@@ -45,6 +47,11 @@ type Func struct {
 	// Example is an expression or a SELECT. Want is its result as text: a line for
 	// each row, with | between columns and NULL for a null.
 	Doc, Example, Want string
+
+	// Quantifies is the operator that a result of Quantified applies to each element,
+	// and All says whether it must hold for all of them or for any.
+	Quantifies *Func
+	All        bool
 
 	aliases [][]types.OID
 }

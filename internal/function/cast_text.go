@@ -1,0 +1,70 @@
+package function
+
+import (
+	"bytes"
+	"strconv"
+
+	"pghbase/internal/types"
+)
+
+func init() {
+	const varchar, bpchar, name = types.Varchar, types.Bpchar, types.Name
+	for _, t := range sig(tText, varchar, bpchar) {
+		registerCast(types.Unknown, t, Implicit, nil)
+		registerCast(tBool, t, Assignment, appendPure(func(dst []byte, b int64) []byte { return strconv.AppendBool(dst, b != 0) }))
+	}
+	registerCast(tText, varchar, Implicit, nil)
+	registerCast(varchar, tText, Implicit, nil)
+	registerCast(name, tText, Implicit, nil)
+	registerCast(name, varchar, Assignment, nil)
+	for _, t := range sig(tText, varchar) {
+		registerIdentity(t, bpchar)
+		registerCast(bpchar, t, Implicit, pure(trimPadding))
+		registerCast(t, name, Implicit, throughText(typePair{t, name}).Scalar)
+	}
+	registerCast(bpchar, name, Implicit, reparse(func(_ *Call, s []byte) []byte { return trimPadding(s) }))
+	for _, t := range sig(varchar, bpchar) {
+		modifiers[modifierKey{t, false}] = reparse(func(_ *Call, s []byte) []byte { return s })
+		modifiers[modifierKey{t, true}] = reparse(func(c *Call, s []byte) []byte {
+			return s[:skipChars(s, int64(c.Ret.Length()))]
+		})
+	}
+}
+
+// reparse casts between string types: it gives what cut leaves to the result type's input
+// function, which checks the length and pads.
+func reparse(cut func(*Call, []byte) []byte) kernelMaker {
+	return rowwise(func(c *Call) rowFunc {
+		parse := types.TextParser(c.Ret, &c.Env.Context)
+		return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
+			return parse(buf, cut(c, args[0].Bytes))
+		}
+	})
+}
+
+func trimPadding(s []byte) []byte { return bytes.TrimRight(s, " ") }
+
+// skipChars returns the offset that is n characters into s, or its length if it has fewer.
+func skipChars(s []byte, n int64) int {
+	if n >= int64(len(s)) {
+		return len(s)
+	}
+	at := 0
+	for ; n > 0 && at < len(s); n-- {
+		at += charSize(s[at])
+	}
+	return at
+}
+
+// charSize is the length of the UTF-8 character that starts with b.
+func charSize(b byte) int {
+	switch {
+	case b < 0xC0:
+		return 1
+	case b < 0xE0:
+		return 2
+	case b < 0xF0:
+		return 3
+	}
+	return 4
+}

@@ -1,0 +1,28 @@
+package function
+
+import (
+	"slices"
+	"strings"
+)
+
+// Functions of PostgreSQL's that a user may well try. Whichever is not in the registry is
+// refused as unsupported, so that nobody goes looking for a mistake in the call.
+var (
+	lackingFamilies = strings.Fields(`
+		brin_ cursor_to_xml database_to_xml enum_ gin_ has_ inet_client_ inet_server_ json_ jsonb_ lo_ pg_
+		query_to_xml range_ schema_to_xml table_to_xml ts_ txid_ xml xpath`)
+	lackingNames = strings.Fields(`
+		acldefault aclexplode area array_to_tsvector bound_box box cash_words center circle col_description convert
+		convert_from convert_to current_query currval datemultirange daterange diagonal diameter format_type height
+		int4multirange int4range int8multirange int8range is_normalized isclosed isempty isopen lastval line
+		lower_inc lower_inf lseg makeaclitem money multirange nextval normalize npoints nummultirange numnode
+		numrange obj_description oid parse_ident path pclose phraseto_tsquery plainto_tsquery point polygon popen
+		querytree radius row_security_active setseed setval setweight shobj_description slope strip timeofday timetz
+		to_ascii to_char to_number to_regclass to_regnamespace to_regproc to_regrole to_regtype to_tsquery
+		to_tsvector tsmultirange tsrange tstzmultirange tstzrange unistr upper_inc upper_inf websearch_to_tsquery width`)
+)
+
+func lacking(name string) bool {
+	return slices.Contains(lackingNames, name) ||
+		slices.ContainsFunc(lackingFamilies, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
