@@ -61,3 +61,16 @@ func Chain(open func() (Stream, error)) Stream {
 		}
 	})
 }
+
+// Lazy yields the rows of the stream that open returns at the first Next.
+func Lazy(open func() (Stream, error)) Stream {
+	var opened Stream
+	return Func(func() (_ *vector.Batch, err error) {
+		if opened == nil {
+			if opened, err = open(); err != nil {
+				return nil, err
+			}
+		}
+		return opened.Next()
+	})
+}
