@@ -65,11 +65,10 @@ func (s *sortedRows) withGroups(ids []int32, values []*vector.Vector, sel []int3
 }
 
 func (s *sortedRows) finish() error {
-	runs, err := s.sorter.Finish()
-	if err != nil {
+	if err := s.sorter.Finish(); err != nil {
 		return err
 	}
-	s.rows = s.sorter.Merge(runs)
+	s.rows = sorter.Merge(1+len(s.node.Args), s.sorter)
 	if s.node.Distinct {
 		repeats := keys.NewRuns(rowTypes(s.node.Args))
 		s.rows = stream.Select(s.rows, func(b *vector.Batch) ([]int32, error) { return repeats.Starts(b.Cols, b.Sel), nil })
@@ -98,7 +97,7 @@ func (s *sortedRows) feed(state function.Accumulator, base, last int, charge fun
 		if n == 0 {
 			return nil
 		}
-		if err := state.Add(s.ids, s.pending.Cols[1:1+len(s.node.Args)], sel[:n]); err != nil || n < len(sel) {
+		if err := state.Add(s.ids, s.pending.Cols[1:], sel[:n]); err != nil || n < len(sel) {
 			return err
 		}
 		if err := charge(); err != nil {

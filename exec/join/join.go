@@ -73,7 +73,9 @@ func (j *Join) KeepsLeft() bool { return j.padsLeft() || j.is(plan.Anti) }
 func (j *Join) keepsRight() bool { return j.is(plan.Right, plan.Full, plan.RightAnti) }
 
 // MarksRight reports whether probing changes the table, which then serves only once.
-func (j *Join) MarksRight() bool { return j.keepsRight() || j.is(plan.RightSemi) }
+func MarksRight(node *plan.Join) bool {
+	return slices.Contains([]plan.JoinKind{plan.Right, plan.Full, plan.RightSemi, plan.RightAnti}, node.Kind)
+}
 
 // prepare yields a side's rows with their keys.
 func (j *Join) prepare(s *side, input stream.Stream) (stream.Stream, error) {

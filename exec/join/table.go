@@ -146,7 +146,7 @@ func (t *Table) Finish() error {
 			t.next[row], t.first[key] = t.first[key], int32(row)
 		}
 	}
-	if t.join.MarksRight() {
+	if MarksRight(t.join.node) {
 		t.matched = make([]atomic.Bool, t.rows)
 	}
 	if t.join.padsLeft() {

@@ -7,9 +7,24 @@ import (
 	"pghbase/internal/vector"
 )
 
-// Merge yields in order the runs of sorters that were made alike. Its batches
-// may have more columns than the rows had.
-func (s *Sorter) Merge(runs []stream.Stream) stream.Stream {
+// Merge yields in order the first so many columns of the rows of finished sorters that were made alike.
+func Merge(columns int, sorters ...*Sorter) stream.Stream {
+	var runs []stream.Stream
+	for _, s := range sorters {
+		runs = append(runs, s.finished...)
+	}
+	rows, out := sorters[0].merge(runs), new(vector.Batch)
+	return stream.Func(func() (*vector.Batch, error) {
+		b, err := rows.Next()
+		if b == nil || err != nil {
+			return nil, err
+		}
+		out.Cols, out.Sel = b.Cols[:columns], b.Sel
+		return out, nil
+	})
+}
+
+func (s *Sorter) merge(runs []stream.Stream) stream.Stream {
 	if len(runs) == 1 {
 		return runs[0]
 	}

@@ -44,6 +44,8 @@ type Sorter struct {
 	bound []*vector.Vector
 	runs  []*spill.Spool
 	radix radix
+	// finished are the runs that Merge reads.
+	finished []stream.Stream
 }
 
 // New returns a sorter by at least one key, of which only the first top rows are needed.
@@ -117,19 +119,19 @@ func (s *Sorter) spill() error {
 	return run.Seal()
 }
 
-// Finish sorts what is held, and returns the sorted runs for Merge.
-func (s *Sorter) Finish() ([]stream.Stream, error) {
+// Finish ends the input, and sorts what is held.
+func (s *Sorter) Finish() error {
 	if len(s.runs) == 0 {
-		return []stream.Stream{s.heldRun()}, nil
+		s.finished = []stream.Stream{s.heldRun()}
+		return nil
 	}
 	// The merge needs the memory, and so may whatever reads it.
 	if err := s.spill(); err != nil {
-		return nil, err
+		return err
 	}
-	if err := s.reduceRuns(); err != nil {
-		return nil, err
-	}
-	return readers(s.runs), nil
+	err := s.reduceRuns()
+	s.finished = readers(s.runs)
+	return err
 }
 
 func (s *Sorter) heldRun() stream.Stream {
@@ -157,7 +159,7 @@ func (s *Sorter) reduceRuns() error {
 		var longer []*spill.Spool
 		for group := range slices.Chunk(s.runs, fanIn) {
 			run := s.space.NewDiskSpool(s.types)
-			err := stream.Drain(s.Merge(readers(group)), func(b *vector.Batch) error { return run.Append(b.Cols, b.Sel) })
+			err := stream.Drain(s.merge(readers(group)), func(b *vector.Batch) error { return run.Append(b.Cols, b.Sel) })
 			if err != nil {
 				return err
 			}

@@ -66,3 +66,18 @@ func Sized[T any](s []T, n int) []T {
 	}
 	return s[:n]
 }
+
+// Without appends to out the positions of sel that are not in part, which is some of them.
+func Without(out, sel, part []int32) []int32 {
+	if len(part) == len(sel) {
+		return out
+	}
+	for _, i := range sel {
+		if len(part) > 0 && part[0] == i {
+			part = part[1:]
+		} else {
+			out = append(out, i)
+		}
+	}
+	return out
+}
