@@ -190,6 +190,9 @@ func (c *cursor) encodeScan(m *message) {
 	m.bool(15, c.scan.Reverse)                                       // reversed
 	m.bool(21, !c.scan.Reverse || len(from) == 0)                    // include_start_row
 	m.bool(22, c.scan.Reverse)                                       // include_stop_row
+	// Servers load families on demand unless told not to. That fails in reverse,
+	// and can return a row without some of its families during a split.
+	m.bool(13, false)
 }
 
 func (c *cursor) bounds() store.Range {

@@ -135,14 +135,15 @@ func (m *message) rangeFilter(field protowire.Number, ranges []store.Range) {
 
 // sendable returns a filter that passes at least the rows that f does, and that
 // HBase runs correctly; nil passes all. Masks seek, which loses rows in a
-// reversed scan and means nothing as one of several alternatives.
+// reversed scan, means nothing as one of several alternatives, and crashes the
+// server's scanner beside any other filter that seeks.
 func sendable(filter store.Filter, maySeek bool) store.Filter {
 	switch f := filter.(type) {
 	case store.All:
 		var kept store.All
 		for _, part := range f {
 			if part = sendable(part, maySeek); part != nil {
-				kept = append(kept, part)
+				kept, maySeek = append(kept, part), maySeek && !seeks(part)
 			}
 		}
 		return unwrap(kept)
@@ -175,6 +176,13 @@ func unwrap[List interface {
 		return list[0]
 	}
 	return list
+}
+
+// seeks reports whether a sendable filter has masks.
+func seeks(filter store.Filter) bool {
+	all, _ := filter.(store.All)
+	_, masks := filter.(store.KeyMasks)
+	return masks || slices.ContainsFunc(all, seeks)
 }
 
 // demandsCell reports whether a sendable filter passes only rows that have a cell that it tests.

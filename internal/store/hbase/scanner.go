@@ -11,6 +11,9 @@ import (
 const (
 	// maxCursorRanges bounds the filter that one request carries.
 	maxCursorRanges = 4096
+	// maxMaskedRanges bounds the ranges that get a cursor each for the sake of
+	// masks. More than that share cursors, and the masks are left out.
+	maxMaskedRanges = 256
 	// wantGrowth is how much more each request of a scan with a Want asks for.
 	wantGrowth = 4
 )
@@ -40,7 +43,7 @@ type fetched struct {
 
 // Scan implements store.Store.
 func (s *Store) Scan(ctx context.Context, scan store.Scan) store.Scanner {
-	scan.Filter = sendable(scan.Filter, !scan.Reverse)
+	scan.Filter = sendable(scan.Filter, !scan.Reverse && len(scan.Ranges) <= maxMaskedRanges)
 	if asksNothing(&scan.Read) {
 		scan.Ranges = nil
 	}
@@ -159,6 +162,8 @@ func (s *scanner) openCursor() error {
 		// MultiRowRangeFilter is not to be trusted backwards.
 		last := len(s.scan.Ranges) - 1
 		ranges, others = s.scan.Ranges[last:], s.scan.Ranges[:last]
+	} else if seeks(s.scan.Filter) {
+		ranges = ranges[:1]
 	}
 	first, ok := intersect(ranges[0], s.unread)
 	if !ok {
