@@ -1,0 +1,119 @@
+package format
+
+import (
+	"bytes"
+
+	"pghbase/internal/types"
+	"pghbase/internal/vector"
+)
+
+// maxFields bounds what a line of bare delimiters can cost. Splitting stops there.
+const maxFields = 1 << 14
+
+// field is a value, without its quotes and escapes.
+type field struct {
+	text []byte
+	// literal says that the value was quoted or escaped, and so never means NULL.
+	literal bool
+}
+
+// splitter holds the fields of one row. They last until the next row is read.
+type splitter struct {
+	fields []field
+	// unescaped holds the text that had to be rewritten.
+	unescaped []byte
+}
+
+// splitPlain splits a line unless it has the special byte, a quote or a backslash,
+// whose meaning depends on the format. Either way it forgets the previous row.
+func (s *splitter) splitPlain(line []byte, delimiter, special byte) bool {
+	s.fields, s.unescaped = s.fields[:0], s.unescaped[:0]
+	if bytes.IndexByte(line, special) >= 0 {
+		return false
+	}
+	fields := s.fields
+	for len(fields) < maxFields {
+		end := bytes.IndexByte(line, delimiter)
+		if end < 0 {
+			break
+		}
+		fields, line = append(fields, field{text: line[:end]}), line[end+1:]
+	}
+	s.fields = append(fields, field{text: line})
+	return true
+}
+
+// endField makes a field of what was appended to s.unescaped since start.
+func (s *splitter) endField(start int, literal bool) {
+	s.fields = append(s.fields, field{s.unescaped[start:], literal})
+}
+
+// maxBatchBytes ends a batch of wide rows early.
+const maxBatchBytes = 4 << 20
+
+// filler converts values into a batch.
+type filler struct {
+	batch   *vector.Batch
+	parsers []types.Parser
+	buf     []byte
+}
+
+func newFiller(columns []Column, parser func(column int) types.Parser) filler {
+	columnTypes, parsers := make([]types.Type, len(columns)), make([]types.Parser, len(columns))
+	for i, c := range columns {
+		columnTypes[i], parsers[i] = c.Type, parser(i)
+	}
+	return filler{batch: vector.NewBatch(columnTypes), parsers: parsers}
+}
+
+// set parses a value into a position.
+func (f *filler) set(column, position int, value []byte) error {
+	d, buf, err := f.parsers[column](f.buf[:0], value)
+	if f.buf = buf; err == nil {
+		f.batch.Cols[column].Set(position, d)
+	}
+	return err
+}
+
+// fill has row set each position in turn, until it finds no row. It returns the
+// batch, or nil if there were none. Row also says how large its input was.
+func (f *filler) fill(row func(position int) (size int, found bool, err error)) (*vector.Batch, error) {
+	f.batch.Reset(vector.BatchSize)
+	n := 0
+	for total := 0; n < vector.BatchSize && total < maxBatchBytes; n++ {
+		size, found, err := row(n)
+		if err != nil {
+			return nil, err
+		} else if !found {
+			break
+		}
+		total += size
+	}
+	if n == 0 {
+		return nil, nil
+	}
+	for _, v := range f.batch.Cols {
+		v.Resize(n)
+	}
+	f.batch.Sel = vector.All(n)
+	return f.batch, nil
+}
+
+// excerpt shortens text for a message, and makes it fit to send.
+func excerpt(text []byte) []byte {
+	const limit = 100
+	if len(text) > limit {
+		end := limit
+		for end > 0 && text[end]&0xC0 == 0x80 {
+			end--
+		}
+		text = append(text[:end:end], "..."...)
+	}
+	return bytes.ReplaceAll(bytes.ToValidUTF8(text, []byte("\uFFFD")), []byte{0}, []byte("\uFFFD"))
+}
+
+// checkText refuses what is not UTF-8, and NUL.
+func checkText(text []byte) error {
+	_, _, err := types.TextParser(types.Text.Type(), nil)(nil, text)
+	return err
+}
