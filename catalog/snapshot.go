@@ -1,9 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // firstID is PostgreSQL's first OID for what users create.
@@ -57,10 +57,10 @@ func (s *Snapshot) Table(schema, name string) *Table {
 	return s.Schemas[schema].Tables[name]
 }
 
-// Tables lists the tables of a schema that exists, by name.
+// Tables lists the tables of a schema that exists, oldest first.
 func (s *Snapshot) Tables(schema string) []*Table {
 	return slices.SortedFunc(maps.Values(s.Schemas[schema].Tables), func(a, b *Table) int {
-		return strings.Compare(a.Name, b.Name)
+		return cmp.Compare(a.ID, b.ID)
 	})
 }
 

@@ -18,14 +18,16 @@ import (
 // query is what all parts of a running query share.
 type query struct {
 	Context
+	// top is the root of the plan.
+	top    plan.Node
 	budget spill.Budget
 	root   builder
 	// profile is nil except under EXPLAIN ANALYZE.
 	profile *profile
 }
 
-func (q *query) start(c *Context) {
-	q.Context = *c
+func (q *query) start(top plan.Node, c *Context) {
+	q.top, q.Context = top, *c
 	q.budget.Limit = cmp.Or(c.Memory, DefaultMemory)
 	q.root.start(c.Env.Ctx, q, nil)
 }

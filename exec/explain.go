@@ -17,7 +17,7 @@ import (
 // Explain runs or describes a query, and yields the lines of its plan.
 func Explain(e *plan.Explain, c *Context) (*Rows, error) {
 	r := new(Rows)
-	r.query.start(c)
+	r.query.start(e.Query.Root, c)
 	r.stream = stream.Lazy(func() (stream.Stream, error) {
 		x := &explainer{builder: &r.query.root, Explain: e, shown: map[*plan.Subquery]bool{}}
 		if err := x.explain(); err != nil {

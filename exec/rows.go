@@ -47,7 +47,7 @@ type Rows struct {
 // Run starts a query. The work begins with the first Next.
 func Run(q *plan.Query, c *Context) (*Rows, error) {
 	r := &Rows{root: q.Root}
-	r.query.start(c)
+	r.query.start(q.Root, c)
 	return r, nil
 }
 
