@@ -35,12 +35,12 @@ type flusher struct {
 	// returning is evaluated before each flush, only to find its errors in time.
 	returning *stream.Projection
 
-	rounds []*round
+	rounds []*pass
 	count  int
 }
 
-// round holds the rows that one pass changed, if they may be needed again.
-type round struct {
+// pass holds the rows that one round changed, if they may be needed again.
+type pass struct {
 	spool *spill.Spool
 	stale []int64
 }
@@ -66,8 +66,8 @@ func (b *builder) modifyAndFlush(m *modifier, input stream.Stream, returning []*
 }
 
 // runRound writes some rows, and returns those that have to go again, or nil.
-func (f *flusher) runRound(rows stream.Stream, write func(*vector.Batch, *round) error) (_ stream.Stream, err error) {
-	r := new(round)
+func (f *flusher) runRound(rows stream.Stream, write func(*vector.Batch, *pass) error) (_ stream.Stream, err error) {
+	r := new(pass)
 	if err := stream.Drain(rows, func(b *vector.Batch) error { return write(b, r) }); err != nil || r.spool == nil {
 		// With nothing to work out again, the commit that follows does as well.
 		return nil, err
@@ -83,7 +83,7 @@ func (f *flusher) runRound(rows stream.Stream, write func(*vector.Batch, *round)
 }
 
 // replay yields the round's stale rows, or the others.
-func (r *round) replay(stale bool) stream.Stream {
+func (r *pass) replay(stale bool) stream.Stream {
 	return stream.Select(r.spool.Reader(), func(b *vector.Batch) ([]int32, error) {
 		numbers := b.Cols[len(b.Cols)-1].Ints
 		return those(b.Sel, func(i int32) bool {
@@ -93,7 +93,7 @@ func (r *round) replay(stale bool) stream.Stream {
 	})
 }
 
-func (f *flusher) writeFresh(b *vector.Batch, r *round) error {
+func (f *flusher) writeFresh(b *vector.Batch, r *pass) error {
 	changed, err := f.apply(b)
 	if err != nil {
 		return err
@@ -102,7 +102,7 @@ func (f *flusher) writeFresh(b *vector.Batch, r *round) error {
 }
 
 // keep counts the rows of b that changed the table, and spools them if need be.
-func (f *flusher) keep(b, changed *vector.Batch, r *round) error {
+func (f *flusher) keep(b, changed *vector.Batch, r *pass) error {
 	f.count += changed.Len()
 	if changed.Len() == 0 || !f.conditional && len(f.node.New) == 0 {
 		return nil
@@ -120,7 +120,7 @@ func (f *flusher) keep(b, changed *vector.Batch, r *round) error {
 	return r.spool.Append(slices.Concat(b.Cols, f.written.Cols, []*vector.Vector{f.numbers}), changed.Sel)
 }
 
-func (f *flusher) writeStale(spooled *vector.Batch, r *round) error {
+func (f *flusher) writeStale(spooled *vector.Batch, r *pass) error {
 	b := &vector.Batch{Cols: slices.Clone(spooled.Cols[:len(f.layout)]), Sel: spooled.Sel}
 	tokens, err := f.tokens(b)
 	if err == nil && tokens != nil {
