@@ -1,0 +1,121 @@
+package codec
+
+import (
+	"math"
+	"time"
+
+	"pghbase/internal/pgerr"
+	"pghbase/internal/ranges"
+	"pghbase/internal/types"
+)
+
+// integer is the form of integers, and of times stored as integers.
+func integer(t types.Type, o Options) (form, error) {
+	number := t
+	if IsTime(t) {
+		number = types.Int8.Type()
+	}
+	var f form
+	var err error
+	switch {
+	case o.Java:
+		f, err = twosComplement(number, o)
+	case o.Width != 0:
+		f, err = paddedDecimal(number, o)
+	default:
+		f = decimal(number, o)
+	}
+	if err != nil || !IsTime(t) {
+		return f, err
+	}
+	e, err := newEpoch(t, o)
+	return e.form(f), err
+}
+
+// epoch converts between times and numbers of units since 1970.
+type epoch struct {
+	// A number is value * perValue / perNumber + offset. One of the two factors is 1.
+	perValue, perNumber, offset int64
+	// first and last are the numbers that can be read.
+	first, last int64
+}
+
+func newEpoch(t types.Type, o Options) (epoch, error) {
+	unit := o.Unit
+	if unit == 0 {
+		unit = time.Millisecond // as Java's Date.getTime
+	}
+	micros := unit.Microseconds()
+	e := epoch{perValue: 1, perNumber: micros, offset: -types.FromTime(time.Unix(0, 0)) / micros}
+	if t.OID == types.Date {
+		e.perValue, e.perNumber = microsPerDay/micros, 1
+	}
+	first, last := ranges.Domain(t)
+	e.first, e.last = e.number(first), min(e.number(last), math.MaxInt64-1)
+	if o.Key && !o.Java && o.Width == 0 {
+		// Were longer numbers allowed, "after today" would have to read them all,
+		// and they sort everywhere. Ten digits of seconds last until 2286.
+		e.last = 1e10*int64(time.Second/unit) - 1
+	}
+	if precision := int(t.Mod) - 1; precision >= 0 && float64(micros) < math.Pow10(6-precision) {
+		return e, invalidOption("%s is not precise enough for times counted in units of %s", t, unit)
+	}
+	return e, nil
+}
+
+// number rounds down, and saturates.
+func (e epoch) number(value int64) int64 {
+	n := floorDiv(value, e.perNumber)
+	switch {
+	case n > (math.MaxInt64-e.offset)/e.perValue:
+		return math.MaxInt64
+	case n < math.MinInt64/e.perValue:
+		return math.MinInt64
+	}
+	return n*e.perValue + e.offset
+}
+
+var (
+	errEpochRange = pgerr.New(pgerr.DatetimeFieldOverflow, "time out of range").WithHint(`Check the column's option "unit".`)
+	errMidnight   = pgerr.New(pgerr.InvalidDatetimeFormat, "the time is not midnight UTC").WithHint("Map the column as a timestamp.")
+)
+
+// form returns the form of times whose numbers have the form f.
+func (e epoch) form(f form) form {
+	parse, spell, cover, pattern := f.parse, f.spellings, f.cover, f.pattern
+	f.parse = func(buf, src []byte) (types.Datum, []byte, error) {
+		d, buf, err := parse(buf, src)
+		switch {
+		case err != nil:
+		case d.Int < e.first || d.Int > e.last:
+			err = errEpochRange
+		case e.perValue == 1:
+			d.Int = (d.Int - e.offset) * e.perNumber
+		case d.Int%e.perValue != 0:
+			err = errMidnight
+		default:
+			d.Int = (d.Int - e.offset) / e.perValue
+		}
+		return d, buf, err
+	}
+	f.spellings = []types.Formatter{func(dst []byte, d types.Datum) []byte {
+		return spell[0](dst, types.Datum{Int: e.number(d.Int)})
+	}}
+	if cover != nil {
+		f.cover = func(iv ranges.Interval) []ranges.Span { return cover(e.numbers(iv)) }
+	}
+	if pattern != nil {
+		f.pattern = func(iv ranges.Interval) string { return pattern(e.numbers(iv)) }
+	}
+	return f
+}
+
+// numbers returns the numbers of an interval of times.
+func (e epoch) numbers(iv ranges.Interval) ranges.Interval {
+	lo, hi := iv.Ints()
+	first := e.number(lo)
+	if lo%e.perNumber != 0 {
+		first++
+	}
+	return ranges.Between(types.Datum{Int: max(first, e.first)}, types.Datum{Int: min(e.number(hi), e.last)})
+}

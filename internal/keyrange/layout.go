@@ -1,0 +1,88 @@
+// Package keyrange plans which row keys to read. It knows a key only as a salt
+// and a row of fields, takes the spans of bytes that each field may have, and does
+// no I/O.
+//
+// [Layout.List] turns spans of fields into keys and ranges of keys, and
+// [Layout.Salt] puts those into buckets. What they cannot express, a span of a
+// field after one that is not held to listed values, [Layout.Masks] and
+// [Layout.Pattern] hand to the region servers.
+package keyrange
+
+import "pghbase/internal/ranges"
+
+// Layout is the shape of a table's row keys.
+type Layout struct {
+	Fields []Field
+	// Buckets is how many values a leading salt byte has, or 0 if there is none.
+	Buckets int
+	// Hash returns a number that, modulo Buckets, is the salt of the rest of a key.
+	// It is nil if that is not known.
+	Hash func(rest []byte) uint32
+}
+
+// Field is a part of a key. No stored value is a prefix of another, except in
+// the last field.
+type Field struct {
+	// Width is the length of every value, or 0.
+	Width int
+	// Length measures the value of no fixed width that starts rest, with its
+	// terminator, or returns -1. Nil means that the value is all of rest.
+	Length func(rest []byte) int
+	// Pattern is a Java regular expression that matches what Length measures, or "".
+	Pattern string
+}
+
+// Measure returns the length of the value that starts rest, or -1 if none does.
+func (f *Field) Measure(rest []byte) int {
+	switch {
+	case f.Width > len(rest):
+		return -1
+	case f.Width > 0:
+		return f.Width
+	case f.Length != nil:
+		return f.Length(rest)
+	}
+	return len(rest)
+}
+
+// SaltSize is how many bytes come before the first field.
+func (l *Layout) SaltSize() int { return min(l.Buckets, 1) }
+
+// Offset returns where a field starts in a salted key, or -1 if the key is malformed.
+func (l *Layout) Offset(key []byte, field int) int {
+	at := l.SaltSize()
+	for i := range field {
+		n := l.Fields[i].Measure(key[at:])
+		if n < 0 {
+			return -1
+		}
+		at += n
+	}
+	return at
+}
+
+// Box is the keys that, from the start of each field, are in one of that field's
+// tidy spans. A field that can be anything has nil, and no field has none.
+type Box [][]ranges.Span
+
+// NewBox makes a box of the spans of each field, or reports that it has no keys.
+func NewBox(fields [][]ranges.Span) (Box, bool) {
+	for i, spans := range fields {
+		if len(spans) == 0 {
+			return nil, false
+		}
+		if spans[0].Whole() {
+			fields[i] = nil
+		}
+	}
+	return fields, true
+}
+
+// Last returns the last field that has spans, or -1.
+func (b Box) Last() int {
+	last := len(b) - 1
+	for last >= 0 && b[last] == nil {
+		last--
+	}
+	return last
+}

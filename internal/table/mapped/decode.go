@@ -1,0 +1,178 @@
+package mapped
+
+import (
+	"bytes"
+
+	"pghbase/internal/codec"
+	"pghbase/internal/store"
+	"pghbase/internal/table"
+	"pghbase/internal/types"
+	"pghbase/internal/types/jsonb"
+	"pghbase/internal/vector"
+)
+
+// decoder turns stored rows into batches. One goroutine uses it.
+type decoder struct {
+	*projection
+	t     *Table
+	batch *vector.Batch
+	kinds []types.Kind
+	parts [][]byte
+	// scratch holds the batch's values that are not just stored bytes.
+	scratch []byte
+	object  []byte
+}
+
+// newDecoder returns a decoder of these columns, which may include table.Token.
+func (t *Table) newDecoder(ordinals []int) *decoder { return t.decoderOf(t.project(ordinals)) }
+
+func (t *Table) decoderOf(p *projection) *decoder {
+	if d, ok := p.decoders.Get().(*decoder); ok {
+		return d
+	}
+	d := &decoder{projection: p, t: t, parts: make([][]byte, p.keyFields)}
+	columns := make([]types.Type, len(p.ordinals))
+	for i, ordinal := range p.ordinals {
+		if columns[i] = types.Bytea.Type(); ordinal != table.Token {
+			columns[i] = t.def.Columns[ordinal].Type
+		}
+		d.kinds = append(d.kinds, columns[i].Kind())
+	}
+	d.batch = vector.NewBatch(columns)
+	return d
+}
+
+// release recycles the decoder, and ends the life of its batch.
+func (d *decoder) release() { d.decoders.Put(d) }
+
+// decode reads at most a batch of rows, each of which has a cell. The batch
+// lasts until the next call, and no longer than the rows.
+func (d *decoder) decode(rows []store.Row) (*vector.Batch, error) {
+	d.batch.Reset(len(rows))
+	d.scratch = d.scratch[:0]
+	for i, row := range rows {
+		if len(d.keys) > 0 {
+			if err := d.decodeKey(i, row.Key()); err != nil {
+				return nil, err
+			}
+		}
+		if len(d.cells) > 0 {
+			if err := d.decodeCells(i, row); err != nil {
+				return nil, err
+			}
+		}
+		for w := range d.wildcards {
+			if err := d.decodeWildcard(&d.wildcards[w], i, row); err != nil {
+				return nil, err
+			}
+		}
+		for _, out := range d.tokens {
+			d.batch.Cols[out.position].Bytes[i] = row
+		}
+	}
+	return d.batch, nil
+}
+
+func (d *decoder) decodeKey(i int, key []byte) error {
+	if err := d.t.splitKey(d.parts, key); err != nil {
+		return err
+	}
+	for k := range d.keys {
+		out := &d.keys[k]
+		if err := d.set(out, i, d.parts[out.keyField]); err != nil {
+			return d.t.undecodable(err, key, out.ordinal, d.parts[out.keyField])
+		}
+	}
+	return nil
+}
+
+// decodeCells walks the row's cells and the wanted ones together, as both are sorted.
+func (d *decoder) decodeCells(i int, row store.Row) error {
+	var cell store.Cell
+	wanted := d.cells
+	for rest := row; len(rest) > 0 && len(wanted) > 0; {
+		rest = rest.Next(&cell)
+		for ; len(wanted) > 0; wanted = wanted[1:] {
+			out := &wanted[0]
+			if string(cell.Qualifier) == out.cell.Qualifier && string(cell.Family) == out.cell.Family {
+				if err := d.set(out, i, cell.Value); err != nil {
+					return d.t.undecodable(err, row.Key(), out.ordinal, cell.Value)
+				}
+			} else if precedes(&cell, out.cell) {
+				break
+			} else {
+				d.batch.Cols[out.position].SetNull(i)
+			}
+		}
+	}
+	for _, out := range wanted {
+		d.batch.Cols[out.position].SetNull(i)
+	}
+	return nil
+}
+
+func precedes(cell *store.Cell, column store.Column) bool {
+	if string(cell.Family) != column.Family {
+		return string(cell.Family) < column.Family
+	}
+	return string(cell.Qualifier) < column.Qualifier
+}
+
+func (d *decoder) set(out *output, i int, stored []byte) error {
+	value, scratch, err := out.codec.Decode(d.scratch, stored)
+	switch v := d.batch.Cols[out.position]; {
+	case err != nil && !out.lenient:
+		return err
+	case err != nil || value.Null:
+		v.SetNull(i)
+	case d.kinds[out.position] == types.KindBytes:
+		v.Bytes[i], d.scratch = value.Bytes, scratch
+	case d.kinds[out.position] == types.KindInt:
+		v.Ints[i], d.scratch = value.Int, scratch[:len(d.scratch)]
+	default:
+		v.Floats[i], d.scratch = value.Float, scratch[:len(d.scratch)]
+	}
+	return nil
+}
+
+// decodeWildcard makes an object of the cells that a column covers, or NULL if there are none.
+func (d *decoder) decodeWildcard(out *output, i int, row store.Row) error {
+	var cell store.Cell
+	d.object = d.object[:0]
+	for rest := row; len(rest) > 0; {
+		rest = rest.Next(&cell)
+		if string(cell.Family) != out.cell.Family || !bytes.HasPrefix(cell.Qualifier, []byte(out.cell.Qualifier)) {
+			continue
+		}
+		if _, _, err := parseText(nil, cell.Qualifier); err != nil {
+			if out.lenient {
+				continue
+			}
+			return d.t.undecodable(err, row.Key(), out.ordinal, cell.Qualifier)
+		}
+		d.object = append(jsonb.AppendQuoted(append(d.object, ','), cell.Qualifier), ':')
+		switch value, _, err := out.codec.Decode(nil, cell.Value); {
+		case err != nil && !out.lenient:
+			return d.t.undecodable(prefixed(err, "qualifier %s", codec.Quote(cell.Qualifier)), row.Key(), out.ordinal, cell.Value)
+		case err != nil || value.Null:
+			d.object = append(d.object, "null"...)
+		default:
+			d.object = jsonb.AppendQuoted(d.object, value.Bytes)
+		}
+	}
+	v := d.batch.Cols[out.position]
+	if len(d.object) == 0 {
+		v.SetNull(i)
+		return nil
+	}
+	d.object = append(d.object, '}')
+	d.object[0] = '{'
+	value, scratch, err := parseJSONB(d.scratch, d.object)
+	v.Bytes[i], d.scratch = value.Bytes, scratch
+	return err
+}
+
+var (
+	parseText  = types.TextParser(types.Text.Type(), nil)
+	parseJSONB = types.TextParser(types.JSONB.Type(), nil)
+)

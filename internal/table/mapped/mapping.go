@@ -1,0 +1,147 @@
+// Package mapped reads and writes HBase tables that other programs use too, as
+// the options of a foreign table describe them.
+//
+// A row exists if it has any cell in a mapped family. Whatever a scan asks HBase
+// to leave out is something that its filter would reject, and bytes that do not
+// decode are an error that says where they are. Start at [Open].
+package mapped
+
+import (
+	"slices"
+	"strings"
+
+	"pghbase/catalog"
+	"pghbase/internal/codec"
+	"pghbase/internal/keyrange"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/store"
+	"pghbase/internal/types"
+)
+
+// Table is a mapping, ready for use. It is safe for concurrent use.
+type Table struct {
+	def   *catalog.Table
+	store store.Store
+	// name is the HBase table's.
+	name string
+	// families are the mapped ones, sorted.
+	families []string
+	columns  []column
+	layout   keyrange.Layout
+
+	create, noDeletes, serverTimestamps bool
+
+	projections projections
+}
+
+// column is where and how one column is stored.
+type column struct {
+	name string
+	// keyField is the column's place in the row key, or -1 for a cell.
+	keyField int
+	cell     store.Column
+	// wildcard marks a jsonb of all the cells whose qualifiers start with the cell's.
+	wildcard bool
+	codec    *codec.Codec
+	// null is the text that stands for NULL, if there is one.
+	null *string
+	// lenient reads a cell that does not decode as NULL.
+	lenient bool
+}
+
+// Open checks a table's options and prepares it for use. It does no I/O.
+func Open(def *catalog.Table, s store.Store) (*Table, error) {
+	t := &Table{def: def, store: s, columns: make([]column, len(def.Columns))}
+	if len(def.Key) == 0 {
+		return nil, pgerr.New(pgerr.InvalidTableDefinition, "foreign table %q has no primary key", def.Name).
+			WithHint("Mark the columns that make up the HBase row key as PRIMARY KEY.")
+	}
+	shared, err := t.readTableOptions()
+	if err != nil {
+		return nil, err
+	}
+	for ordinal := range def.Columns {
+		if t.columns[ordinal], err = t.newColumn(ordinal, shared); err != nil {
+			return nil, err
+		}
+		if c := &t.columns[ordinal]; c.keyField < 0 {
+			t.families = append(t.families, c.cell.Family)
+		}
+	}
+	slices.Sort(t.families)
+	if t.families = slices.Compact(t.families); len(t.families) == 0 {
+		return nil, pgerr.New(pgerr.FDWOptionNameNotFound, `foreign table %q needs the option "family"`, def.Name).
+			WithHint("A row exists if it has a cell in a mapped family, and no column names one.")
+	}
+	return t, t.layOutKey()
+}
+
+// Def returns the table's definition.
+func (t *Table) Def() *catalog.Table { return t.def }
+
+func (t *Table) newColumn(ordinal int, shared tableDefaults) (column, error) {
+	def := &t.def.Columns[ordinal]
+	c := column{name: def.Name, keyField: slices.Index(t.def.Key, ordinal)}
+	given := options{values: def.Options, column: def.Name}
+	given.allow(columnPlaces(def, c.keyField >= 0))
+	o := given.encoding(shared.encoding)
+	if c.keyField >= 0 {
+		given.keyPart(&o)
+		if c.keyField < len(t.def.Key)-1 {
+			o.Separator = shared.separator
+		}
+	} else {
+		c.locate(&given, def.Type, shared.family)
+		c.null, c.lenient = o.Null, given.lenient(shared.lenient)
+	}
+	if given.err != nil {
+		return c, given.err
+	}
+	valueType := def.Type
+	if c.wildcard {
+		valueType = types.Text.Type()
+	}
+	var err error
+	if c.codec, err = codec.New(valueType, o); err != nil {
+		return c, prefixed(err, "column %q", def.Name)
+	}
+	return c, nil
+}
+
+// locate finds the cell of a column that is not in the key.
+func (c *column) locate(given *options, t types.Type, family string) {
+	cell, named := given.values["cell"]
+	if !named {
+		if c.cell = (store.Column{Family: family, Qualifier: c.name}); family == "" {
+			given.fail(pgerr.New(pgerr.FDWOptionNameNotFound, "column %q is in no column family", c.name).
+				WithHint(`Give the table the option "family", or the column the option "cell".`))
+		}
+		return
+	}
+	family, qualifier, ok := strings.Cut(cell, ":")
+	if !ok || family == "" {
+		given.invalid("cell", "Write it as 'family:qualifier'.")
+	}
+	c.cell.Family = family
+	if c.cell.Qualifier, c.wildcard = strings.CutSuffix(qualifier, "*"); c.wildcard && t.OID != types.JSONB {
+		given.invalid("cell", "A column that holds many cells must be of type jsonb.")
+	}
+}
+
+// appendCell appends the stored form of a column's value, which is not null.
+func (t *Table) appendCell(dst []byte, ordinal int, d types.Datum) ([]byte, error) {
+	c := &t.columns[ordinal]
+	dst, err := c.codec.Encode(dst, d)
+	if err != nil {
+		return dst, prefixed(err, "column %q of foreign table %q", c.name, t.def.Name)
+	}
+	return dst, nil
+}
+
+// prefixed returns err with what it is about in front of its message.
+func prefixed(err error, format string, args ...any) *pgerr.Error {
+	cause := pgerr.From(err)
+	e := pgerr.New(cause.Code, format+": %w", append(args, err)...)
+	e.Detail, e.Hint = cause.Detail, cause.Hint
+	return e
+}
