@@ -7,6 +7,7 @@ import (
 	"pghbase/internal/pgerr"
 	"pghbase/internal/ranges"
 	"pghbase/internal/types"
+	"pghbase/internal/types/datetime"
 )
 
 // integer is the form of integers, and of times stored as integers.
@@ -48,7 +49,7 @@ func newEpoch(t types.Type, o Options) (epoch, error) {
 	micros := unit.Microseconds()
 	e := epoch{perValue: 1, perNumber: micros, offset: -types.FromTime(time.Unix(0, 0)) / micros}
 	if t.OID == types.Date {
-		e.perValue, e.perNumber = microsPerDay/micros, 1
+		e.perValue, e.perNumber = datetime.Day/micros, 1
 	}
 	first, last := ranges.Domain(t)
 	e.first, e.last = e.number(first), min(e.number(last), math.MaxInt64-1)
@@ -65,7 +66,7 @@ func newEpoch(t types.Type, o Options) (epoch, error) {
 
 // number rounds down, and saturates.
 func (e epoch) number(value int64) int64 {
-	n := floorDiv(value, e.perNumber)
+	n := datetime.FloorDiv(value, e.perNumber)
 	switch {
 	case n > (math.MaxInt64-e.offset)/e.perValue:
 		return math.MaxInt64

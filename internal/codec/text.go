@@ -32,7 +32,9 @@ func verbatim(t types.Type) form {
 
 func appendBytes(dst []byte, d types.Datum) []byte { return append(dst, d.Bytes...) }
 
-func parseBytes(buf, src []byte) (types.Datum, []byte, error) { return types.Datum{Bytes: src}, buf, nil }
+func parseBytes(buf, src []byte) (types.Datum, []byte, error) {
+	return types.Datum{Bytes: src}, buf, nil
+}
 
 func coverBytes(iv ranges.Interval) []ranges.Span {
 	at := func(cut ranges.Cut) []byte {

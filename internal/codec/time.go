@@ -7,13 +7,10 @@ import (
 	"pghbase/internal/pgerr"
 	"pghbase/internal/ranges"
 	"pghbase/internal/types"
+	"pghbase/internal/types/datetime"
 )
 
-const (
-	day          = 24 * time.Hour
-	microsPerDay = int64(day / time.Microsecond)
-	formatHint   = `Give the column the option "format", with the template that the keys follow.`
-)
+const formatHint = `Give the column the option "format", with the template that the keys follow.`
 
 var utc = &types.Context{Zone: time.UTC}
 
@@ -70,7 +67,7 @@ func yearBounds(t types.Type, zone *time.Location) (first, last int64) {
 	first = types.FromTime(time.Date(1, 1, 1, 0, 0, 0, 0, zone))
 	end := types.FromTime(time.Date(10000, 1, 1, 0, 0, 0, 0, zone))
 	if t.OID == types.Date {
-		first, end = first/microsPerDay, end/microsPerDay
+		first, end = first/datetime.Day, end/datetime.Day
 	}
 	return first, end - 1
 }
@@ -114,7 +111,7 @@ func isoTime(f form, t types.Type, o Options) form {
 		const margin = 2
 		lo, hi := iv.Ints()
 		first, last := yearBounds(date, time.UTC)
-		lo, hi = max(first, floorDiv(lo, microsPerDay)-margin), min(last, floorDiv(hi, microsPerDay)+margin)
+		lo, hi = max(first, datetime.FloorDiv(lo, datetime.Day)-margin), min(last, datetime.FloorDiv(hi, datetime.Day)+margin)
 		if lo > hi {
 			return nil
 		}
@@ -134,11 +131,4 @@ func startsWithDate(text []byte) bool {
 		}
 	}
 	return true
-}
-
-func floorDiv(n, by int64) int64 {
-	if n%by < 0 {
-		return n/by - 1
-	}
-	return n / by
 }

@@ -128,19 +128,11 @@ func comparison(t types.Type, op function.Comparison, value types.Datum, swapped
 }
 
 func like(t types.Type, pattern []byte) *Set {
-	var literal []byte
-	for i := 0; i < len(pattern); i++ {
-		if pattern[i] == '%' || pattern[i] == '_' {
-			return prefixed(t, literal)
-		}
-		if pattern[i] == '\\' {
-			if i++; i == len(pattern) {
-				return nil
-			}
-		}
-		literal = append(literal, pattern[i])
+	prefix, exact := function.LikePrefix(pattern)
+	if exact {
+		return values(t, types.Datum{Bytes: prefix})
 	}
-	return values(t, types.Datum{Bytes: literal})
+	return prefixed(t, prefix)
 }
 
 func prefixed(t types.Type, prefix []byte) *Set {

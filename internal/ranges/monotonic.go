@@ -7,6 +7,7 @@ import (
 
 	"pghbase/internal/expr"
 	"pghbase/internal/types"
+	"pghbase/internal/types/datetime"
 	"pghbase/internal/vector"
 )
 
@@ -127,11 +128,8 @@ func (f *curve) margin(x int64) int64 {
 	return margin
 }
 
-const (
-	microsPerDay = 24 * int64(time.Hour/time.Microsecond)
-	// greatestShift exceeds any change of a zone's offset: some have moved by a whole day.
-	greatestShift = 2 * microsPerDay
-)
+// greatestShift exceeds any change of a zone's offset: some have moved by a whole day.
+const greatestShift = 2 * datetime.Day
 
 // ZoneMargin returns by how many microseconds wall-clock order and the order of
 // instants may disagree around a timestamp: none, unless clocks change near it.
@@ -158,9 +156,9 @@ func Domain(t types.Type) (first, last int64) {
 	case types.Date:
 		return firstDay, dateEnd - 1
 	case types.Time:
-		return 0, microsPerDay
+		return 0, datetime.Day
 	case types.Timestamp, types.Timestamptz:
-		return firstDay * microsPerDay, timestampEnd*microsPerDay - 1
+		return firstDay * datetime.Day, timestampEnd*datetime.Day - 1
 	}
 	return math.MinInt64, math.MaxInt64
 }

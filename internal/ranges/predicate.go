@@ -89,10 +89,7 @@ func (a analysis) constrain(e *expr.Expr, set *Set) []Box {
 
 // relabels reports whether e is its argument's value, in the same order.
 func relabels(e *expr.Expr) bool {
-	if e.Op == expr.Call && e.Func.Form == function.Conversion {
-		return IsInteger(e.Type) && IsInteger(e.Args[0].Type)
-	}
-	if e.Op != expr.Relabel {
+	if e.Op != expr.Relabel && (e.Op != expr.Call || !e.Func.Identity) {
 		return false
 	}
 	from, to := e.Args[0].Type, e.Type

@@ -141,7 +141,7 @@ func (d *decoder) decodeWildcard(out *output, i int, row store.Row) error {
 	d.object = d.object[:0]
 	for rest := row; len(rest) > 0; {
 		rest = rest.Next(&cell)
-		if string(cell.Family) != out.cell.Family || !bytes.HasPrefix(cell.Qualifier, []byte(out.cell.Qualifier)) {
+		if string(cell.Family) != out.cell.Family || !bytes.HasPrefix(cell.Qualifier, []byte(out.cell.Qualifier)) || isMarker(&cell) {
 			continue
 		}
 		if _, _, err := parseText(nil, cell.Qualifier); err != nil {
@@ -170,6 +170,13 @@ func (d *decoder) decodeWildcard(out *output, i int, row store.Row) error {
 	value, scratch, err := parseJSONB(d.scratch, d.object)
 	v.Bytes[i], d.scratch = value.Bytes, scratch
 	return err
+}
+
+// The marker cell keeps a row in existence whose columns are all null. It is Phoenix's.
+const markerQualifier, markerValue = "_0", "x"
+
+func isMarker(cell *store.Cell) bool {
+	return string(cell.Qualifier) == markerQualifier && string(cell.Value) == markerValue
 }
 
 var (
