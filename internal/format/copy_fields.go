@@ -2,6 +2,8 @@ package format
 
 import (
 	"strings"
+
+	"pghbase/internal/types"
 )
 
 // The control characters that the text format writes as a backslash and a letter.
@@ -46,7 +48,7 @@ func (r *CopyReader) takeEscaped(line []byte) (end int, err error) {
 		return end + dangling, nil
 	}
 	r.endField(start, true)
-	return end + dangling, checkText(r.unescaped[start:])
+	return end + dangling, types.CheckText(r.unescaped[start:])
 }
 
 // unescape reads the sequence that starts with the backslash at s[0].

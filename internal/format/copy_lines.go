@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"pghbase/internal/types"
 )
 
 var (
@@ -24,7 +26,7 @@ func (r *CopyReader) readLine() ([]byte, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
-		if err := checkText(part); err != nil {
+		if err := types.CheckText(part); err != nil {
 			return nil, err
 		}
 		if r.copy.csv {

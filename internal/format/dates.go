@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"time"
 
@@ -31,20 +32,22 @@ func (f *File) parser(c FileColumn) (types.Parser, error) {
 	// Input for timestamp would drop an offset, and so misplace the time.
 	instant := types.Type{OID: types.Timestamptz, Mod: c.Type.Mod}
 	inUTC, err := in(instant, time.UTC)
-	if err != nil || f.zone == time.UTC {
-		return inUTC, err
-	}
-	inZone, err := in(instant, f.zone)
-	return onWallClock(inUTC, inZone, f.zone), err
+	inZone, _ := in(instant, f.zone)
+	plain, _ := in(c.Type, f.zone)
+	return onWallClock(inUTC, inZone, plain, f.zone), err // Only the template can be at fault.
 }
 
-// onWallClock moves times that name their own zone into another, and leaves the rest.
-func onWallClock(inUTC, inZone types.Parser, zone *time.Location) types.Parser {
+// onWallClock moves times that name their own zone into another, and leaves the
+// rest. Plain words the errors.
+func onWallClock(inUTC, inZone, plain types.Parser, zone *time.Location) types.Parser {
 	unixEpoch := types.FromTime(time.Unix(0, 0))
 	return func(buf, src []byte) (types.Datum, []byte, error) {
 		d, buf, err := inUTC(buf, src)
-		if err != nil || d.Int == math.MinInt64 || d.Int == math.MaxInt64 {
-			return d, buf, err
+		if err != nil {
+			_, _, worded := plain(buf, src)
+			return d, buf, cmp.Or(worded, err)
+		} else if zone == time.UTC || d.Int == math.MinInt64 || d.Int == math.MaxInt64 {
+			return d, buf, nil
 		}
 		other, buf, err := inZone(buf, src)
 		if other.Int == d.Int {
@@ -106,7 +109,7 @@ func numericDate(src []byte) (before []byte, numbers [3][]byte, after []byte) {
 	}
 	before, after = src[:at], src[at:]
 	for i := range numbers {
-		rest := bytes.TrimLeft(after, "/.- ")
+		rest := bytes.TrimLeft(after, "/.-, ")
 		n := countDigits(rest)
 		if n == 0 || n < len(rest) && rest[n] == ':' {
 			break

@@ -111,9 +111,3 @@ func excerpt(text []byte) []byte {
 	}
 	return bytes.ReplaceAll(bytes.ToValidUTF8(text, []byte("\uFFFD")), []byte{0}, []byte("\uFFFD"))
 }
-
-// checkText refuses what is not UTF-8, and NUL.
-func checkText(text []byte) error {
-	_, _, err := types.TextParser(types.Text.Type(), nil)(nil, text)
-	return err
-}

@@ -1,11 +1,9 @@
 package format
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -163,47 +161,12 @@ func (r *FileReader) readRow(position int) (size int, found bool, err error) {
 		err = r.layout.checkWidth(r.fields)
 	}
 	for i := 0; i < len(r.ordinals) && err == nil; i++ {
-		ordinal := r.ordinals[i]
-		err = r.file.convert(&r.filler, i, position, &r.file.columns[ordinal], r.fields[r.layout.fieldOf[ordinal]])
+		err = r.file.convert(&r.filler, i, position, r.ordinals[i], &r.layout, r.fields)
 	}
 	if err != nil {
 		return 0, false, r.locate(err)
 	}
 	return int(r.offset() - r.start), true, nil
-}
-
-// convert sets a position of the i-th vector of a filler from a field.
-func (f *File) convert(into *filler, i, position int, c *FileColumn, from field) error {
-	value := from.value()
-	if isText(c.Type) {
-		if from.literal || !f.hasNull || string(value) != f.null {
-			return blame(c, into.set(i, position, value))
-		}
-	} else if len(value) > 0 && string(value) != f.null {
-		return blame(c, into.set(i, position, value))
-	}
-	if c.NotNull {
-		return pgerr.New(pgerr.NotNullViolation, `null value in column "%s" violates not-null constraint`, c.Name)
-	}
-	into.batch.Cols[i].SetNull(position)
-	return nil
-}
-
-// isText reports whether the empty string is a value of the type.
-func isText(t types.Type) bool {
-	return slices.Contains([]types.OID{types.Text, types.Varchar, types.Bpchar, types.Name, types.Bytea}, t.OID)
-}
-
-func blame(c *FileColumn, err error) error {
-	if err == nil {
-		return nil
-	}
-	e := *pgerr.From(err)
-	e.Message = `column "` + c.Name + `": ` + e.Message
-	if e.Code == pgerr.CharacterNotInRepertoire {
-		e.Hint = cmp.Or(e.Hint, encodingHint)
-	}
-	return &e
 }
 
 // locate names the file, and the line of the row last read, in an error.

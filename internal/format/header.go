@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"pghbase/internal/pgerr"
+	"pghbase/internal/types"
 )
 
 // header is a row of a sample, read as the names of columns.
@@ -151,8 +152,9 @@ func (r *FileReader) withoutHeader(s sample) (layout, error) {
 	r.start = s.rows[0].offset
 	if err == nil && r.file.csv {
 		return l, badFile("cannot tell whether this is a header or data").WithHint(`Set the table option "header" to 'true' or 'false'.`)
-	} else if err != nil && pgerr.From(err).Hint == "" {
-		return l, pgerr.From(err).WithHint(`If this line is a header, set the table option "header" to 'true'.`)
+	} else if err != nil {
+		e := pgerr.From(err)
+		return l, e.WithHint("%s", strings.TrimSpace(e.Hint+` If this line is a header, or a title above one, set the table option "header" to 'true'.`))
 	}
 	return l, err
 }
@@ -162,8 +164,8 @@ func (r *FileReader) withoutHeader(s sample) (layout, error) {
 func (r *FileReader) asData(l layout, row sampledRow) (typed bool, err error) {
 	for _, f := range row.fields {
 		// A compressed or binary file would otherwise be reported by its field count.
-		if len(row.fields) != l.width && checkText(f.text) != nil {
-			return false, pgerr.From(checkText(f.text)).WithHint(encodingHint)
+		if err := types.CheckText(f.text); err != nil && len(row.fields) != l.width {
+			return false, pgerr.From(err).WithHint(encodingHint)
 		}
 	}
 	if err := l.checkWidth(row.fields); err != nil {
@@ -171,9 +173,8 @@ func (r *FileReader) asData(l layout, row sampledRow) (typed bool, err error) {
 	}
 	into := r.file.filler(inOrder(len(r.file.columns)))
 	into.batch.Reset(1)
-	for i := range r.file.columns {
-		c := &r.file.columns[i]
-		if err := r.file.convert(&into, i, 0, c, row.fields[l.fieldOf[i]]); err != nil {
+	for i, c := range r.file.columns {
+		if err := r.file.convert(&into, i, 0, i, &l, row.fields); err != nil {
 			return false, err
 		}
 		typed = typed || !isText(c.Type) && !into.batch.Cols[i].Nulls[0]
