@@ -18,6 +18,8 @@ type decoder struct {
 	batch *vector.Batch
 	kinds []types.Kind
 	parts [][]byte
+	// rows is room for a caller's list of rows.
+	rows []store.Row
 	// scratch holds the batch's values that are not just stored bytes.
 	scratch []byte
 	object  []byte

@@ -13,6 +13,7 @@ import (
 	"pghbase/catalog"
 	"pghbase/internal/codec"
 	"pghbase/internal/keyrange"
+	"pghbase/internal/keyscan"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 	"pghbase/internal/types"
@@ -31,6 +32,7 @@ type Table struct {
 
 	create, noDeletes, serverTimestamps bool
 
+	keys        *keyscan.Table
 	projections projections
 }
 
@@ -73,6 +75,7 @@ func Open(def *catalog.Table, s store.Store) (*Table, error) {
 		return nil, pgerr.New(pgerr.FDWOptionNameNotFound, `foreign table %q needs the option "family"`, def.Name).
 			WithHint("A row exists if it has a cell in a mapped family, and no column names one.")
 	}
+	t.keys = keyscan.NewTable(s, &t.layout, t.readOf(nil))
 	return t, t.layOutKey()
 }
 

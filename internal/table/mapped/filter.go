@@ -1,0 +1,149 @@
+package mapped
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"pghbase/internal/codec"
+	"pghbase/internal/keyrange"
+	"pghbase/internal/ranges"
+	"pghbase/internal/store"
+)
+
+const (
+	// A region server runs every comparison of a filter on every row. These bound
+	// the alternatives of one filter, and those for one cell.
+	maxFilterBoxes = 8
+	maxCellChoices = 8
+	// maxListBytes bounds a list of values that is sent as one regular expression.
+	maxListBytes = 16 << 10
+)
+
+// cellFilter returns a filter that passes every row whose cells are in one of the boxes, or nil.
+func cellFilter(boxes []ranges.Box, p *projection) store.Filter {
+	if len(boxes) > maxFilterBoxes {
+		boxes = []ranges.Box{ranges.Hull(boxes)}
+	}
+	var choices store.Any
+	for _, box := range boxes {
+		var tests store.All
+		for _, out := range p.cells {
+			if set := box[out.position]; set != nil {
+				if test := out.filter(set); test != nil {
+					tests = append(tests, test)
+				}
+			}
+		}
+		if tests == nil {
+			return nil
+		}
+		choices = append(choices, simplest(tests))
+	}
+	return simplest(choices)
+}
+
+// simplest returns nil for an empty list of filters, and the filter of a list of one.
+func simplest[List interface {
+	store.All | store.Any
+	store.Filter
+}](list List) store.Filter {
+	switch len(list) {
+	case 0:
+		return nil
+	case 1:
+		return list[0]
+	}
+	return list
+}
+
+// filter passes the rows in which the column's value may be in the set.
+func (c *column) filter(set *ranges.Set) store.Filter {
+	if set.Null && (c.lenient || set.AllValues()) {
+		return nil
+	}
+	test := func(op store.MatchOp, value []byte) store.Filter {
+		return store.CellFilter{Column: c.cell, Match: store.Match{Op: op, Value: value}, KeepMissing: set.Null}
+	}
+	var choices store.Any
+	if pattern := c.codec.Pattern(set); pattern != "" {
+		choices = append(choices, test(store.Regexp, []byte(pattern)))
+	} else {
+		choices = spanTests(c.codec.Spans(set), test)
+	}
+	// A text that is empty is not null, but a filter needs some value to compare with.
+	if set.Null || choices == nil {
+		choices = append(choices, test(store.Equal, nil))
+	}
+	if set.Null && c.null != nil {
+		choices = append(choices, test(store.Equal, []byte(*c.null)))
+	}
+	return simplest(choices)
+}
+
+// spanTests returns alternatives that together pass the values in the spans.
+func spanTests(spans []ranges.Span, test func(store.MatchOp, []byte) store.Filter) (choices store.Any) {
+	if len(spans) > maxCellChoices {
+		if pattern, ok := listPattern(spans); ok {
+			return store.Any{test(store.Regexp, pattern)}
+		}
+	}
+	for _, s := range ranges.Coarsen(spans, maxCellChoices) {
+		switch {
+		case s.Point || bytes.Equal(s.Hi, ranges.After(s.Lo)):
+			choices = append(choices, test(store.Equal, s.Lo))
+		case s.Hi == nil:
+			choices = append(choices, test(store.GreaterOrEqual, s.Lo))
+		case len(s.Lo) == 0:
+			choices = append(choices, test(store.Less, s.Hi))
+		case bytes.Equal(s.Hi, ranges.PrefixEnd(s.Lo)):
+			choices = append(choices, test(store.HasPrefix, s.Lo))
+		default:
+			choices = append(choices, store.All{test(store.GreaterOrEqual, s.Lo), test(store.Less, s.Hi)})
+		}
+	}
+	return choices
+}
+
+func listPattern(spans []ranges.Span) ([]byte, bool) {
+	values := make([]string, len(spans))
+	size := 0
+	for i, s := range spans {
+		if size += len(s.Lo); !s.Point || size > maxListBytes {
+			return nil, false
+		}
+		values[i] = keyrange.Literal(s.Lo)
+	}
+	return []byte(`^(?:` + strings.Join(values, "|") + `)\z`), true
+}
+
+var matchSymbols = map[store.MatchOp]string{
+	store.Equal: "=", store.Less: "<", store.GreaterOrEqual: ">=", store.HasPrefix: "starts with", store.Regexp: "~",
+}
+
+// describeFilter prints a filter of cells for EXPLAIN.
+func describeFilter(filter store.Filter) string {
+	join := func(filters []store.Filter, word string) string {
+		parts := make([]string, len(filters))
+		for i, f := range filters {
+			parts[i] = describeFilter(f)
+		}
+		return "(" + strings.Join(parts, word) + ")"
+	}
+	switch f := filter.(type) {
+	case store.All:
+		return join(f, " AND ")
+	case store.Any:
+		return join(f, " OR ")
+	}
+	f := filter.(store.CellFilter)
+	value := codec.Quote(f.Value)
+	if f.Op == store.Regexp {
+		value = "/" + string(f.Value) + "/"
+	}
+	text := fmt.Sprintf("%s:%s %s %s", f.Family, f.Qualifier, matchSymbols[f.Op], value)
+	if f.KeepMissing {
+		text += " or missing"
+	}
+	return text
+}

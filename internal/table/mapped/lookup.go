@@ -1,0 +1,92 @@
+package mapped
+
+import (
+	"context"
+	"fmt"
+
+	"pghbase/internal/expr"
+	"pghbase/internal/keyscan"
+	"pghbase/internal/ranges"
+	"pghbase/internal/store"
+	"pghbase/internal/table"
+	"pghbase/internal/types"
+)
+
+// pointKey returns the one key, without its salt, that a filter can be true for
+// because it equates each key column with a constant. This is the commonest
+// query of all, and is spared the general analysis.
+func (t *Table) pointKey(where *expr.Expr, request *table.Request) (key []byte, ok bool) {
+	if where == nil {
+		return nil, false
+	}
+	for _, ordinal := range t.def.Key {
+		c := t.columns[ordinal].codec
+		value, ok := equated(where, ordinal, request)
+		if !ok || !c.Unique() {
+			return nil, false
+		}
+		if key == nil {
+			key = make([]byte, 0, 128)
+		}
+		var err error
+		if key, err = c.Encode(key, value); err != nil {
+			return nil, false
+		}
+	}
+	return key, len(key) <= store.MaxKeyBytes
+}
+
+func equated(e *expr.Expr, ordinal int, request *table.Request) (types.Datum, bool) {
+	if e.Op == expr.And {
+		for _, term := range e.Args {
+			if value, ok := equated(term, ordinal, request); ok {
+				return value, true
+			}
+		}
+	} else if id, value, ok := ranges.Equality(e); ok {
+		for i := range request.IDs {
+			if request.IDs[i] == id && request.Ordinals[i] == ordinal {
+				return value, true
+			}
+		}
+	}
+	return types.Null, false
+}
+
+// lookup is a scan of one key, all in one allocation.
+type lookup struct {
+	ctx     context.Context
+	store   store.Store
+	read    store.Read
+	key     [1][]byte
+	done    bool
+	reader  reader
+	readers [1]table.Reader
+}
+
+func (t *Table) newLookup(ctx context.Context, q *keyscan.Query, p *projection, key []byte) *lookup {
+	l := &lookup{ctx: ctx, store: q.Store, read: q.Read, key: [1][]byte{key}}
+	l.reader = reader{t: t, projection: p, source: l}
+	l.readers[0] = &l.reader
+	return l
+}
+
+func (l *lookup) Next() (*store.Block, error) {
+	if l.done {
+		return nil, nil
+	}
+	l.done = true
+	return l.reader.t.keys.Get(l.ctx, l.store, l.read, l.key[:])
+}
+
+func (l *lookup) Readers() []table.Reader { return l.readers[:] }
+
+func (l *lookup) Close() { l.reader.close() }
+
+func (l *lookup) Explain() table.Access {
+	access := table.Access{Method: keyscan.Get, Details: []string{"Keys: 1"}}
+	if buckets := l.reader.t.layout.Buckets; buckets > 0 {
+		access.Details = append(access.Details, fmt.Sprintf("Salt Buckets: %d", buckets))
+	}
+	return access
+}
