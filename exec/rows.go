@@ -55,7 +55,8 @@ func Run(q *plan.Query, c *Context) (*Rows, error) {
 // The end and an error both close the query.
 func (r *Rows) Next() (b *vector.Batch, err error) {
 	defer func() {
-		if b == nil {
+		if b == nil || err != nil {
+			b = nil
 			r.Close()
 		}
 	}()

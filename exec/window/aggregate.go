@@ -51,6 +51,7 @@ func (w *window) newAggregate(node *plan.AggregateCall) (_ call, err error) {
 	}
 	switch {
 	case node.Frame.Start.Kind == plan.Unbounded && node.Frame.Exclude == plan.ExcludeNothing:
+		a.direct = smallFrame / 4 // A running total is cheaper than a sliding one.
 	case group.Collects(node):
 		// A slider would keep many states, each as large as a result.
 		a.direct = math.MaxInt
