@@ -151,7 +151,7 @@ func TestJoinsOfUnusualSides(t *testing.T) {
 }
 
 func TestKeysNarrowTheOtherSide(t *testing.T) {
-	for keys, want := range map[int]string{3: "'{0,1,2}'", maxListedKeys + 1: fmt.Sprint("<= ", maxListedKeys)} {
+	for keys, want := range map[int]string{3: "IN ('0'::bigint, '1'::bigint, '2'::bigint)", maxListedKeys + 1: fmt.Sprint("<= '", maxListedKeys)} {
 		large := series(50_000)
 		left, right := scan(large), scan(series(keys).inOrder())
 		j := &plan.Join{Left: left, Right: right, Keys: []plan.JoinKey{{Left: col(left, 0), Right: col(right, 0)}}}

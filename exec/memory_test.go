@@ -1,11 +1,12 @@
 package exec
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 
 	"pghbase/internal/expr"
@@ -16,16 +17,22 @@ import (
 )
 
 // heapWatch finds the most live heap at the moments when it is asked to look.
-type heapWatch struct{ base, peak atomic.Int64 }
+type heapWatch struct {
+	// mu is held for reading to make a row.
+	mu         sync.RWMutex
+	base, peak int64
+}
 
 func (w *heapWatch) look() {
 	var stats runtime.MemStats
+	// Otherwise what other streams allocate during a collection would count as live.
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	runtime.GC()
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
-	w.base.CompareAndSwap(0, int64(stats.HeapAlloc))
-	if grown := int64(stats.HeapAlloc) - w.base.Load(); grown > w.peak.Load() {
-		w.peak.Store(grown)
-	}
+	w.base = cmp.Or(w.base, int64(stats.HeapAlloc))
+	w.peak = max(w.peak, int64(stats.HeapAlloc)-w.base)
 }
 
 func TestTenTimesTheBudget(t *testing.T) {
@@ -38,6 +45,8 @@ func TestTenTimesTheBudget(t *testing.T) {
 			if number%10_007 == 0 {
 				watch.look()
 			}
+			watch.mu.RLock()
+			defer watch.mu.RUnlock()
 			var buffer [rowBytes]byte
 			out[0].Ints[i] = int64(number) * 1_000_003 % rows
 			out[1].Bytes[i] = out[1].Keep(fmt.Appendf(buffer[:0], "%08d%s", out[0].Ints[i], padding))
@@ -85,8 +94,8 @@ func TestTenTimesTheBudget(t *testing.T) {
 			if err != nil || count != c.count {
 				t.Fatalf("got %d rows and error %v", count, err)
 			}
-			peak := float64(watch.peak.Load()) / budget
-			if t.Logf("the heap grew by %.2f times the budget", peak); peak > 2 {
+			peak := float64(watch.peak) / budget
+			if t.Logf("the heap grew by %.2f times the budget", peak); peak > 1.75 {
 				t.Fail()
 			}
 			if files, _ := os.ReadDir(dir); len(files) > 0 {

@@ -4,6 +4,7 @@
 package sorter
 
 import (
+	"cmp"
 	"slices"
 
 	"pghbase/exec/keys"
@@ -114,9 +115,21 @@ func (s *Sorter) spill() error {
 		return err
 	}
 	s.runs = append(s.runs, run)
-	s.held, s.rows, s.radix = vector.NewBatch(s.types).Cols, 0, radix{}
+	// The next run can use the same buffers, unless they are what made this one short.
+	if s.rows < cap(s.held[0].Nulls)/2 {
+		s.release()
+	}
+	for _, v := range s.held {
+		clear(v.Bytes)
+		v.Reset(0)
+	}
+	s.rows, s.radix = 0, radix{}
+	return cmp.Or(run.Seal(), s.account.Hold(spill.Footprint(s.held)))
+}
+
+func (s *Sorter) release() {
+	s.held, s.radix = vector.NewBatch(s.types).Cols, radix{}
 	s.account.Release()
-	return run.Seal()
 }
 
 // Finish ends the input, and sorts what is held.
@@ -129,6 +142,7 @@ func (s *Sorter) Finish() error {
 	if err := s.spill(); err != nil {
 		return err
 	}
+	s.release()
 	err := s.reduceRuns()
 	s.finished = readers(s.runs)
 	return err
@@ -140,8 +154,7 @@ func (s *Sorter) heldRun() stream.Stream {
 	return stream.Func(func() (*vector.Batch, error) {
 		n := min(len(rows), vector.BatchSize)
 		if n == 0 {
-			s.held = nil
-			s.account.Release()
+			s.release()
 			return nil, nil
 		}
 		for i, v := range out.Cols {
