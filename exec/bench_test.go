@@ -74,3 +74,30 @@ func BenchmarkSelectParameter(b *testing.B) {
 		drain(node, c)
 	}
 }
+
+// BenchmarkReopening times the plans that open a part of themselves again and again.
+func BenchmarkReopening(b *testing.B) {
+	const times = 100_000
+	recursion := counting(project(noFrom(), constant(1)), func(last plan.Node) plan.Node {
+		return project(&plan.Filter{Unary: over(last), Where: op(col(last, 0), "<", constant(times))}, op(col(last, 0), "+", constant(1)))
+	})
+	walk := counting(project(noFrom(), constant(0)), func(last plan.Node) plan.Node {
+		edges := scan(series(times))
+		keys := []plan.JoinKey{{Left: op(col(last, 0), "+", constant(1)), Right: col(edges, 0)}}
+		return project(&plan.Join{Left: last, Right: edges, Keys: keys}, col(edges, 0))
+	})
+	left := scan(series(times).inOrder())
+	three := &plan.Expand{Unary: over(noFrom()), Results: columns(bigint), Calls: []*expr.Expr{
+		call("generate_series", col(left, 0), op(col(left, 0), "+", constant(2))),
+	}}
+	lateral := &plan.Join{Method: plan.Loop, Left: left, Right: groupBy(three, nil, aggregateCall("max", col(three, 0)))}
+	for name, node := range map[string]plan.Node{"recursion": recursion, "walk": walk, "lateral": lateral} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				drain(node, newContext(b.Context(), 0))
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/times, "ns/time")
+		})
+	}
+}

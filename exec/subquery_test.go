@@ -138,6 +138,17 @@ func TestRecursionHoldsAJoinedTableOnce(t *testing.T) {
 	}
 }
 
+func TestRecursionThroughASpilledJoin(t *testing.T) {
+	for _, memory := range budgets {
+		r := counting(scan(series(5000)), func(last plan.Node) plan.Node {
+			edges := scan(series(30_000))
+			j := &plan.Join{Left: last, Right: edges, Keys: []plan.JoinKey{{Left: op(col(last, 0), "+", constant(5000)), Right: col(edges, 0)}}}
+			return project(j, col(edges, 0))
+		})
+		wantRows(t, run(t, groupBy(r, nil, aggregateCall("count"), aggregateCall("sum", col(r, 0))), memory), "30000|449985000")
+	}
+}
+
 func TestSubqueryOfAWorkTableRunsEachRound(t *testing.T) {
 	r := counting(project(noFrom(), constant(1)), func(last plan.Node) plan.Node {
 		return project(noFrom(), op(subquery(&plan.Subquery{Root: last}), "*", constant(2)))
