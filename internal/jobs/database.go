@@ -1,0 +1,85 @@
+// Package jobs is the database as a session sees it: the catalog with its tables
+// opened, transactions, and the commands that change definitions.
+//
+// Such commands are part of their transaction. Its later statements see them,
+// others do after COMMIT, and a rollback leaves no trace of them in the store.
+package jobs
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync/atomic"
+
+	"pghbase/catalog"
+	"pghbase/internal/store"
+)
+
+// Config says where a database is. Its store and files stay the caller's to close.
+type Config struct {
+	Store store.Store
+	// Namespace holds everything that the gateway owns.
+	Namespace string
+	// Files is the directory under which file tables may read, or nil for none.
+	Files *os.Root
+}
+
+// Database is one gateway's handle on a database. It is safe for concurrent use.
+type Database struct {
+	config  Config
+	catalog *catalog.Catalog
+	latest  atomic.Pointer[Catalog]
+}
+
+// Open opens a database, and creates it if the namespace has none.
+func Open(ctx context.Context, config Config) (*Database, error) {
+	shared, err := catalog.Open(ctx, config.Store, config.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	return &Database{config: config, catalog: shared}, nil
+}
+
+// Role returns a role, or nil if there is none of that name. It always asks the
+// store, so that its time does not tell which roles exist.
+func (db *Database) Role(ctx context.Context, name string) (*catalog.Role, error) {
+	snapshot, err := db.catalog.Refresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.Role(name), nil
+}
+
+// HasRoles reports whether anyone can log in.
+func (db *Database) HasRoles(ctx context.Context) (bool, error) {
+	snapshot, err := db.catalog.Refresh(ctx)
+	return err == nil && snapshot.HasRoles(), err
+}
+
+var errHasRoles = errors.New("the database has roles")
+
+// CreateFirstRole adds a superuser, unless the database has a role already.
+func (db *Database) CreateFirstRole(ctx context.Context, name, verifier string) (created bool, err error) {
+	err = db.catalog.Update(ctx, func(d *catalog.Draft) error {
+		if d.HasRoles() {
+			return errHasRoles
+		}
+		d.AddRole(catalog.Role{Name: name, Superuser: true, Verifier: verifier})
+		return nil
+	})
+	if errors.Is(err, errHasRoles) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// opened returns the Catalog that all sessions share for a snapshot.
+func (db *Database) opened(snapshot *catalog.Snapshot) *Catalog {
+	for {
+		old := db.latest.Load()
+		if old != nil && old.Snapshot == snapshot {
+			return old
+		}
+		db.latest.CompareAndSwap(old, &Catalog{Snapshot: snapshot, config: db.config})
+	}
+}

@@ -1,0 +1,134 @@
+package jobs
+
+import (
+	"context"
+
+	"pghbase/catalog"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/table"
+)
+
+// Txn is a transaction: rows to write, and changes of definition. It ends with
+// Commit or Rollback, and is not used again.
+type Txn struct {
+	*table.Txn
+	db *Database
+
+	changes []catalog.Change
+	// store holds back the HBase tables that the changes create. It is nil before the first.
+	store *deferredStore
+	// own is base with the changes applied, or nil if it has to be worked out again.
+	own  *Catalog
+	base *catalog.Snapshot
+}
+
+// Begin starts a transaction. It does no I/O.
+func (db *Database) Begin() *Txn {
+	return &Txn{Txn: &table.Txn{NewScratch: newScratch}, db: db}
+}
+
+// Catalog returns the catalog with the transaction's own changes. It may lack
+// what other gateways did in the last second.
+func (t *Txn) Catalog(ctx context.Context) (*Catalog, error) {
+	return t.over(t.db.catalog.Snapshot(ctx))
+}
+
+// Refresh is Catalog with everything that other gateways have committed. It is
+// for when a name turns out to be unknown.
+func (t *Txn) Refresh(ctx context.Context) (*Catalog, error) {
+	return t.over(t.db.catalog.Refresh(ctx))
+}
+
+func (t *Txn) over(base *catalog.Snapshot, err error) (*Catalog, error) {
+	switch {
+	case err != nil:
+		return nil, err
+	case len(t.changes) == 0:
+		return t.db.opened(base), nil
+	case t.own != nil && t.base == base:
+		return t.own, nil
+	}
+	snapshot, err := base.With(t.changes...)
+	if err != nil {
+		// Commit will report the clash. Until then the transaction keeps the catalog
+		// that its changes fit, so that it can still be planned for and rolled back.
+		if snapshot, err = t.base.With(t.changes...); err != nil {
+			return nil, err
+		}
+		base = t.base
+	}
+	t.adopt(base, snapshot)
+	return t.own, nil
+}
+
+func (t *Txn) adopt(base, own *catalog.Snapshot) {
+	t.base, t.own = base, &Catalog{Snapshot: own, config: t.config()}
+}
+
+// config is the database's, with a store that creates tables only at COMMIT.
+func (t *Txn) config() Config {
+	config := t.db.config
+	if t.store == nil {
+		t.store = &deferredStore{Store: config.Store}
+	}
+	config.Store = t.store
+	return config
+}
+
+// Savepoint is a place between statements.
+type Savepoint struct {
+	rows            table.Savepoint
+	changes, tables int
+}
+
+// Savepoint marks what has been done so far. It holds nothing, so needs no release.
+func (t *Txn) Savepoint() Savepoint {
+	return Savepoint{t.Txn.Savepoint(), len(t.changes), t.store.count()}
+}
+
+// RollbackTo undoes what was done since a savepoint, which stays valid while
+// later ones do not.
+func (t *Txn) RollbackTo(ctx context.Context, s Savepoint) error {
+	if len(t.changes) > s.changes {
+		t.changes, t.own = t.changes[:s.changes], nil
+	}
+	t.store.keep(s.tables)
+	return t.Txn.RollbackTo(ctx, s.rows)
+}
+
+// Commit applies the changes of definition, and then writes the rows. It ends
+// the transaction whatever it returns.
+func (t *Txn) Commit(ctx context.Context) error {
+	if len(t.changes) == 0 {
+		return t.Txn.Commit(ctx)
+	}
+	defined := false
+	err := t.CommitAfter(ctx, func() error {
+		err := t.commitChanges(ctx)
+		defined = err == nil
+		return err
+	})
+	if err != nil && defined {
+		return pgerr.New(pgerr.StatementCompletionUnknown,
+			"the transaction's changes of definition were committed, but not all of its rows: %w", err).
+			WithDetail("%s", pgerr.From(err).Detail)
+	}
+	return err
+}
+
+func (t *Txn) commitChanges(ctx context.Context) error {
+	if t.store.count() > 0 {
+		// A commit that is bound to fail must not leave a table behind.
+		base, err := t.db.catalog.Refresh(ctx)
+		if err != nil {
+			return err
+		}
+		if _, err := base.With(t.changes...); err != nil {
+			return err
+		}
+		if err := t.store.create(ctx); err != nil {
+			return err
+		}
+	}
+	return t.db.catalog.Update(ctx, t.changes...)
+}
