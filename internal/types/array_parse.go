@@ -97,7 +97,8 @@ func (r *arrayReader) read() error {
 	default:
 		return r.malformed(`Array value must start with "{" or dimension information.`)
 	}
-	r.src = r.src[len(r.src)-len(r.rest)-1:]
+	whole := r.src
+	r.src = r.src[len(r.src)-len(r.rest)-1:] // PostgreSQL quotes only the part in braces
 	if err := r.list(1); err != nil {
 		return err
 	}
@@ -111,6 +112,7 @@ func (r *arrayReader) read() error {
 		}
 	}
 	if !slices.EqualFunc(r.dims, lengths, func(d Dim, n int32) bool { return d.Len == n }) {
+		r.src = whole
 		return r.malformed("Specified array dimensions do not match array contents.")
 	}
 	return r.badElement

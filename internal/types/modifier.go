@@ -122,7 +122,10 @@ func (t Type) Fit(buf []byte, d Datum, explicit bool) (Datum, []byte, error) {
 		iv, err := t.intervalModifier().Apply(datetime.IntervalOf(d.Bytes))
 		return appended(buf, iv.Append(buf), err)
 	case Time, Timestamp, Timestamptz:
-		d.Int = datetime.RoundFraction(d.Int, int(t.Mod-1))
+		if !datetime.IsInfinite(d.Int) {
+			d.Int = datetime.RoundFraction(d.Int, int(t.Mod-1))
+		}
+		return d, buf, CheckTimeRange(t.OID, d.Int)
 	}
 	return d, buf, nil
 }

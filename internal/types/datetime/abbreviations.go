@@ -1,20 +1,29 @@
 package datetime
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // abbreviation is a short name for an offset, in seconds east, or for a place
 // whose offset has changed under the one name.
 type abbreviation struct {
 	offset int64
 	summer bool
-	place  string
+	place  func() Zone
 }
 
 func (a abbreviation) zone() Zone {
-	if a.place != "" {
-		return ZoneOf(findLocation([]byte(a.place)))
+	if a.place != nil {
+		return a.place()
 	}
 	return FixedZone(a.offset)
+}
+
+func placeAbbreviation(zone, only string) abbreviation {
+	return abbreviation{place: sync.OnceValue(func() Zone {
+		return (&history{location: findLocation([]byte(zone)), only: only}).zone()
+	})}
 }
 
 var abbreviations = func() map[string]abbreviation {
@@ -36,8 +45,8 @@ var abbreviations = func() map[string]abbreviation {
 		630: "acdt acsst cadt sadt", 660: "aedt aesst", 780: "fjst nzdt", 825: "chadt",
 	}
 	all := map[string]abbreviation{
-		"art": {place: "America/Argentina/Buenos_Aires"}, "msk": {place: "Europe/Moscow"},
-		"sgt": {place: "Asia/Singapore"}, "vet": {place: "America/Caracas"},
+		"art": placeAbbreviation("America/Argentina/Buenos_Aires", ""), "msk": placeAbbreviation("Europe/Moscow", "MSK"),
+		"sgt": placeAbbreviation("Asia/Singapore", ""), "vet": placeAbbreviation("America/Caracas", ""),
 	}
 	for i, table := range []map[int64]string{standard, summer} {
 		for minutes, names := range table {

@@ -165,9 +165,9 @@ func Join(date, clock int64) (ts int64, ok bool) {
 func Clock(hour, minute, second int64) int64 { return hour*Hour + minute*Minute + second*Second }
 
 // RoundFraction rounds microseconds half away from zero, to a number of digits
-// after the second's point. It leaves infinities alone.
+// after the second's point.
 func RoundFraction(micros int64, digits int) int64 {
-	if digits >= 6 || IsInfinite(micros) {
+	if digits >= 6 {
 		return micros
 	}
 	unit := pow10[6-digits]

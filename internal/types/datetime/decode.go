@@ -178,7 +178,7 @@ func (d *decoder) offset(s []byte) fault {
 
 func (d *decoder) word(i int, s []byte) (fieldSet, fault) {
 	if a, ok := abbreviations[string(s)]; ok {
-		if d.Zone, d.namedZone = a.zone(), a.place != "" && !d.timeOnly; a.summer {
+		if d.Zone, d.namedZone = a.zone(), a.place != nil && !d.timeOnly; a.summer {
 			return hasZone | hasSummer, 0
 		}
 		return hasZone, 0

@@ -18,7 +18,9 @@ type Zone struct {
 // because package time works out each recent one from a rule in text.
 type history struct {
 	location *time.Location
-	once     sync.Once
+	// only, if set, leaves out the periods that have another abbreviation.
+	only string
+	once sync.Once
 	// offsets[i] holds from starts[i] on. Both are in seconds, and starts count from 2000.
 	starts, offsets []int64
 }
@@ -42,9 +44,7 @@ func ZoneOf(location *time.Location) Zone {
 		return Zone{fixed: int64(offset), location: location}
 	}
 	if h, ok := loaded.Load(location.String()); ok && h.(*history).location == location {
-		h := h.(*history)
-		h.once.Do(h.fill)
-		return Zone{changes: h, location: location}
+		return h.(*history).zone()
 	}
 	return Zone{changes: &noHistory, location: location}
 }
@@ -52,10 +52,16 @@ func ZoneOf(location *time.Location) Zone {
 // FixedZone is the zone that is always some seconds east of UTC.
 func FixedZone(offset int64) Zone { return Zone{fixed: offset} }
 
+func (h *history) zone() Zone {
+	h.once.Do(h.fill)
+	return Zone{changes: h, location: h.location}
+}
+
 func (h *history) fill() {
 	for at := int64(historyStart); at < historyEnd; {
 		t := timeAt(at, h.location)
-		if _, offset := t.Zone(); len(h.offsets) == 0 || h.offsets[len(h.offsets)-1] != int64(offset) {
+		name, offset := t.Zone()
+		if len(h.offsets) == 0 || (h.offsets[len(h.offsets)-1] != int64(offset) && (h.only == "" || h.only == name)) {
 			h.starts, h.offsets = append(h.starts, at), append(h.offsets, int64(offset))
 		}
 		_, end := t.ZoneBounds()

@@ -116,7 +116,10 @@ func parseV6(s []byte) netip.Prefix {
 		if bits = maskLength(s[slash:]); bits >= 0 && s[slash+1] == '0' && len(s) > slash+2 {
 			bits = -1
 		}
-		s = s[:slash]
+		// PostgreSQL overlooks a stray colon before the mask.
+		if s = s[:slash]; bytes.HasSuffix(s, []byte(":")) && !bytes.HasSuffix(s, []byte("::")) {
+			s = s[:slash-1]
+		}
 	}
 	if bytes.IndexByte(s, '%') >= 0 {
 		return netip.Prefix{}
