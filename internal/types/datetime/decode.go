@@ -149,6 +149,13 @@ func (d *decoder) zoneName(s []byte, otherwise fault) fault {
 	return 0
 }
 
+// ParseOffset reads an offset east of UTC, such as +05:30.
+func ParseOffset(src []byte) (Zone, error) {
+	var d decoder
+	err := d.offset(src).error(src, "time zone")
+	return d.Zone, err
+}
+
 // offset reads +H, +HMM, +H:M or +H:M:S.
 func (d *decoder) offset(s []byte) fault {
 	negative, rest := ascii.CutSign(s)

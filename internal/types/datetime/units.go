@@ -86,3 +86,27 @@ func (iv Interval) Truncate(u Unit) Interval {
 	}
 	return iv
 }
+
+// Truncate returns the start, on the zone's clocks, of the unit up to Millennia that an instant is in.
+func (z Zone) Truncate(ts int64, u Unit) (int64, error) {
+	if IsInfinite(ts) {
+		return ts, nil
+	}
+	date, clock := Split(z.Wall(ts))
+	switch {
+	case u < Days:
+		return Checked(ts - clock%u.Micros())
+	case u == Days:
+		return z.At(date, 0)
+	case u == Weeks:
+		return z.At(date+1-ISOWeekday(date), 0)
+	}
+	year, month, _ := Civil(date)
+	first := int64(0)
+	if u >= Centuries {
+		first = 12 // these start in year 1, and decades in year 0
+	}
+	months := 12*year + month - 1
+	months -= FloorMod(months-first, u.Months())
+	return z.At(DateOf(FloorDiv(months, 12), FloorMod(months, 12)+1, 1), 0)
+}

@@ -84,3 +84,12 @@ func MinScale(v []byte) int {
 
 // TrimScale appends v without zeros at the end of its fraction.
 func TrimScale(dst, v []byte) ([]byte, error) { return Trunc(dst, v, MinScale(v)) }
+
+// Shift appends v * 10^n.
+func Shift(dst, v []byte, n int) ([]byte, error) {
+	if !IsFinite(v) {
+		return append(dst, v...), nil
+	}
+	c, scale := Big(v)
+	return AppendBig(dst, c, scale-n)
+}

@@ -203,3 +203,18 @@ func Int64(v []byte) (n int64, ok bool) {
 	m, ok := wide(v)
 	return math.MinInt64, ok && Sign(v) < 0 && m == uint128{lo: 1 << 63}
 }
+
+// AppendScientific appends a finite value as 1.23e+04, with a number of digits after the point.
+func AppendScientific(dst, v []byte, scale int) []byte {
+	exponent := 0
+	if Sign(v) != 0 {
+		exponent = wholeDigits(v) - 1
+	}
+	c, from := Big(v)
+	mantissa, _ := AppendBig(nil, rescale(c, from+exponent, scale, halfUp), scale) // it is at most 10
+	dst = append(AppendText(dst, mantissa), 'e')
+	if exponent >= 0 {
+		dst = append(dst, '+')
+	}
+	return ascii.AppendPadded(dst, int64(exponent), 2)
+}
