@@ -21,7 +21,8 @@ type CellFilter struct {
 type KeyFilter struct{ Match }
 
 // KeyMasks passes the keys that fit one of the masks, and seeks over the rest.
-// It serves forward scans only.
+// It serves forward scans only. HBase uses one KeyMasks of a filter, outside any
+// Any, and then spends a request on each range.
 type KeyMasks []KeyMask
 
 // KeyMask is a key with wildcards: byte i is free if Free[i], else it is Key[i].

@@ -4,7 +4,7 @@ package store
 type Mutation struct {
 	Row     []byte
 	Changes []Change
-	// If, when not empty, must all hold at the moment of the write.
+	// If, when not empty, must all hold at the moment of the write. It needs Changes.
 	If []Condition
 }
 

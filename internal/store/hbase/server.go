@@ -42,6 +42,9 @@ type server struct {
 
 	mu   sync.Mutex
 	idle []*conn
+	// outage is why the server is not worth dialling before outageEnds.
+	outage     error
+	outageEnds time.Time
 
 	gets getQueue
 }
@@ -77,7 +80,11 @@ func (sv *server) take(ctx context.Context, once bool) (*conn, error) {
 	sv.mu.Lock()
 	last := len(sv.idle) - 1
 	if last < 0 {
+		outage, ends := sv.outage, sv.outageEnds
 		sv.mu.Unlock()
+		if time.Now().Before(ends) {
+			return nil, &fault{error: outage, remedy: reconnect}
+		}
 		return sv.dial(ctx)
 	}
 	c := sv.idle[last]
@@ -163,7 +170,16 @@ func (sv *server) unreachable(ctx context.Context, cause error, began time.Time)
 		refusal.mayHaveRun = false
 		return refusal
 	}
-	return unreachable(sv.String(), cause, began)
+	f := unreachable(sv.String(), cause, began)
+	if timeout := sv.config.ConnectTimeout; f.waited >= timeout {
+		// The server's regions may have moved long ago. The caller gets a moment
+		// more to look for them, in which it will not wait for this server again.
+		f.waited = timeout - timeout/5
+		sv.mu.Lock()
+		defer sv.mu.Unlock()
+		sv.outage, sv.outageEnds = f.error, time.Now().Add(timeout/2)
+	}
+	return f
 }
 
 // lost describes a failure after a request may have been sent.

@@ -20,8 +20,7 @@ import (
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	s, namespace := open(t, Config{}), testenv.Namespace(t)
-	storetest.Run(t, s, namespace)
+	storetest.Run(t, open(t, Config{}), testenv.Namespace(t))
 }
 
 // impatient keeps short the tests that wait for a timeout.
@@ -50,6 +49,7 @@ func TestOpenNamesTheZooKeeperThatFails(t *testing.T) {
 		"not ZooKeeper": func(c net.Conn) { _, _ = io.WriteString(c, "HTTP/1.1 400 Bad Request\r\n\r\n") },
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			config := impatient
 			config.Quorum = listen(t, serve)
 			_, err := Open(t.Context(), config)
@@ -107,6 +107,17 @@ func TestDeadRegionServerIsNamedAndThenForgiven(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestRegionsOfASilentServerAreFoundElsewhere(t *testing.T) {
+	t.Parallel()
+	tb := newTable(t, open(t, Config{ConnectTimeout: 2 * time.Second}))
+	want := tb.fill([]string{"a"}, "f:a=1")
+	r, err := tb.locate(t.Context(), tb.name, nil, layout.holding)
+	must(t, err)
+	silent := tb.server(endpoint{clientService, listen(t, ignore)})
+	r.server, tb.meta.Load().server = silent, silent
+	equal(t, "row", tb.get("a"), want)
 }
 
 func TestSlowCallToALiveServerHasItsOwnLimit(t *testing.T) {
