@@ -1,0 +1,131 @@
+// Package gateway puts the layers together: it opens the database in a store,
+// makes the first role, and serves clients on a port. The command and the tests
+// both start it with one call.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+
+	"pghbase/internal/jobs"
+	"pghbase/internal/session"
+	"pghbase/internal/store"
+	"pghbase/pgwire"
+)
+
+// Config is what a gateway serves.
+type Config struct {
+	// Store stays the caller's to close.
+	Store store.Store
+	// Namespace is the HBase namespace of the gateway's own tables.
+	Namespace string
+	// Files is the directory under which SQL may read files, or empty for none.
+	Files string
+	// Password becomes the superuser's at the first start on a store. If it is
+	// empty then, one is generated.
+	Password string
+	// StandIn makes that password, given or generated, work at a later start too:
+	// on this gateway only, and in place of the stored one, which stays as it is.
+	StandIn bool
+	// Listen is host:port. If empty, it is a free port on loopback.
+	Listen string
+	// Limits, if zero, are pgwire.DefaultLimits.
+	Limits pgwire.Limits
+}
+
+// Gateway is a running gateway.
+type Gateway struct {
+	// Addr is where it listens.
+	Addr *net.TCPAddr
+	// Password is the one that was given or generated. Without FirstStart or StandIn it may be wrong.
+	Password   string
+	FirstStart bool
+
+	files *os.Root
+	stop  context.CancelFunc
+	done  chan struct{}
+}
+
+// Start returns once clients can connect. Ctx bounds only that wait.
+func Start(ctx context.Context, c Config) (*Gateway, error) {
+	// Listening comes first, so that a busy port does not use up the one showing of a password.
+	listener, err := net.Listen("tcp", cmp.Or(c.Listen, "127.0.0.1:0"))
+	if err != nil {
+		return nil, err
+	}
+	g := &Gateway{Addr: listener.Addr().(*net.TCPAddr), Password: c.Password, done: make(chan struct{})}
+	server := pgwire.Config{Limits: cmp.Or(c.Limits, pgwire.DefaultLimits)}
+	if c.Files != "" {
+		g.files, err = os.OpenRoot(c.Files)
+	}
+	if err == nil {
+		server.Database, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: g.files})
+	}
+	if err == nil {
+		err = g.setPassword(ctx, &server, c.StandIn)
+	}
+	if err != nil {
+		_ = listener.Close()
+		g.closeFiles()
+		return nil, err
+	}
+	serving, stop := context.WithCancel(context.Background())
+	g.stop = stop
+	go func() {
+		defer close(g.done)
+		defer g.closeFiles()
+		pgwire.Serve(serving, listener, server)
+	}()
+	return g, nil
+}
+
+func (g *Gateway) closeFiles() {
+	if g.files != nil {
+		_ = g.files.Close()
+	}
+}
+
+func (g *Gateway) setPassword(ctx context.Context, server *pgwire.Config, standIn bool) error {
+	password := cmp.Or(g.Password, rand.Text())
+	verifier, err := pgwire.NewVerifier(password)
+	if err != nil {
+		return fmt.Errorf("hashing the password: %w", err)
+	}
+	g.FirstStart, err = server.Database.CreateFirstRole(ctx, session.Superuser, verifier)
+	if standIn {
+		server.Verifier = verifier
+	}
+	if g.FirstStart || standIn {
+		g.Password = password
+	}
+	return err
+}
+
+// URL is where a client on this machine connects as the superuser. It holds Password, if there is one.
+func (g *Gateway) URL() string { return g.urlWith(g.Password) }
+
+// PublicURL is URL without the password.
+func (g *Gateway) PublicURL() string { return g.urlWith("") }
+
+func (g *Gateway) urlWith(password string) string {
+	user, addr := url.User(session.Superuser), *g.Addr
+	if password != "" {
+		user = url.UserPassword(session.Superuser, password)
+	}
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return (&url.URL{Scheme: "postgres", User: user, Host: addr.String(), Path: session.DatabaseName}).String()
+}
+
+// Close cancels running statements, lets commits finish, and disconnects every
+// client. It is safe to call twice.
+func (g *Gateway) Close() {
+	g.stop()
+	<-g.done
+}

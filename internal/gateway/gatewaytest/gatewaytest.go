@@ -1,0 +1,38 @@
+// Package gatewaytest starts a whole gateway for a test.
+package gatewaytest
+
+import (
+	"cmp"
+	"testing"
+
+	"pghbase/internal/gateway"
+	"pghbase/internal/store/embedded"
+	"pghbase/internal/testenv"
+)
+
+// Start runs a gateway on a loopback port until the test ends. If c has no store
+// it gets one in memory, and if no namespace, one of its own.
+func Start(t testing.TB, c gateway.Config) *gateway.Gateway {
+	t.Helper()
+	if c.Store == nil {
+		c.Store = MemoryStore(t)
+	}
+	c.Namespace = cmp.Or(c.Namespace, testenv.Namespace(t))
+	g, err := gateway.Start(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(g.Close)
+	return g
+}
+
+// MemoryStore returns an empty store that lasts until the test ends.
+func MemoryStore(t testing.TB) *embedded.Store {
+	t.Helper()
+	s, err := embedded.OpenInMemory()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}

@@ -1,0 +1,94 @@
+package session
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"pghbase/internal/pgerr"
+)
+
+// Canceller lets any goroutine stop what a session is running. Its zero value is
+// ready to use.
+type Canceller struct {
+	mu      sync.Mutex
+	running context.CancelCauseFunc
+	// deadline is zero unless the running statement has a timeout.
+	deadline time.Time
+	timer    *time.Timer
+}
+
+// Cancel stops the running statement. Between statements it does nothing.
+func (c *Canceller) Cancel() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running != nil {
+		c.running(context.Canceled)
+	}
+}
+
+func (c *Canceller) arm(cancel context.CancelCauseFunc, timeout time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running = cancel
+	if timeout == 0 {
+		return
+	}
+	c.deadline = time.Now().Add(timeout)
+	if c.timer == nil {
+		c.timer = time.AfterFunc(timeout, c.expire)
+	} else {
+		c.timer.Reset(timeout)
+	}
+}
+
+func (c *Canceller) disarm() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running = nil
+	if !c.deadline.IsZero() {
+		c.deadline = time.Time{}
+		c.timer.Stop()
+	}
+}
+
+// expire checks the time, since the timer may have fired for an earlier statement.
+func (c *Canceller) expire() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.deadline.IsZero() && !time.Now().Before(c.deadline) {
+		c.running(context.DeadlineExceeded)
+	}
+}
+
+// scope is a context for statements. One that was not cancelled serves the next
+// statement too, so that most statements make none.
+type scope struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+}
+
+func (s *Session) takeScope() scope {
+	taken := s.spare
+	s.spare = scope{}
+	if taken.ctx == nil {
+		taken.ctx, taken.cancel = context.WithCancelCause(s.ctx)
+	}
+	return taken
+}
+
+func (s *Session) returnScope(used scope) {
+	if s.spare.ctx == nil && used.ctx.Err() == nil {
+		s.spare = used
+	} else {
+		used.cancel(nil)
+	}
+}
+
+// explain replaces a bare cancellation with its reason, which may be a timeout.
+func (sc scope) explain(err error) error {
+	if err != nil && sc.ctx.Err() != nil && pgerr.Is(err, pgerr.QueryCanceled) {
+		return pgerr.From(context.Cause(sc.ctx))
+	}
+	return err
+}

@@ -1,0 +1,153 @@
+package session
+
+import (
+	"pghbase/exec"
+	"pghbase/internal/function"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/types"
+	"pghbase/internal/vector"
+)
+
+// maxSpareBytes is the most room for parameters that an idle session keeps.
+const maxSpareBytes = 4 << 10
+
+// Portal is a statement with its parameters, which may have been partly run. It
+// lasts until its transaction ends, at most.
+type Portal struct {
+	// SQL is the text that the offsets of errors count in.
+	SQL string
+	// Columns is nil if there are no rows.
+	Columns []Column
+
+	name      string
+	number    uint64
+	statement *Statement
+	planned   *planned
+	params    []types.Datum
+	// bytes holds the parameters' values.
+	bytes []byte
+
+	started bool
+	// rows is nil before the start and after the end. While it is open, the
+	// portal has a scope of its own, which no other statement's cancellation ends.
+	rows    rows
+	scope   scope
+	env     function.Env
+	context exec.Context
+	// unsent selects the rows of batch that a row limit held back.
+	batch  *vector.Batch
+	unsent []int32
+}
+
+// rows is a running query, or rows in memory.
+type rows interface {
+	Next() (*vector.Batch, error)
+	Close()
+}
+
+// Bind makes a portal. The empty name is reused freely. A nil value is NULL, and
+// each list of formats has none, one for all, or one for each.
+func (s *Session) Bind(name string, st *Statement, values [][]byte, paramFormats, resultFormats []int16) error {
+	s.begin()
+	switch {
+	case len(paramFormats) > 1 && len(paramFormats) != len(values):
+		return pgerr.New(pgerr.ProtocolViolation, "bind message has %d parameter formats but %d parameters", len(paramFormats), len(values))
+	case len(values) != len(st.params):
+		return pgerr.New(pgerr.ProtocolViolation,
+			`bind message supplies %d parameters, but prepared statement "%s" requires %d`, len(values), st.name, len(st.params))
+	case name != "" && s.portals[name] != nil:
+		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
+	}
+	if err := s.ready(st); err != nil {
+		return err
+	}
+	s.ClosePortal(name)
+	p := s.sparePortal
+	if s.sparePortal = nil; p == nil {
+		p = new(Portal)
+	}
+	s.bound++
+	p.SQL, p.name, p.number, p.statement, p.planned = st.SQL, name, s.bound, st, st.planned
+	p.planned.codecs.context.Now = s.tx.start
+	err := p.readParams(values, paramFormats)
+	if err != nil {
+		return err
+	}
+	if p.Columns, err = p.planned.columns(resultFormats); err != nil {
+		return err
+	}
+	s.portals[name] = p
+	return nil
+}
+
+func (p *Portal) readParams(values [][]byte, formats []int16) error {
+	for i, value := range values {
+		format, err := formatAt(formats, i)
+		if err != nil {
+			return err
+		}
+		d := types.Null
+		if value != nil {
+			// The datum may point into its source, and the caller's does not last.
+			at := len(p.bytes)
+			p.bytes = append(p.bytes, value...)
+			if d, p.bytes, err = p.planned.parser(i, format)(p.bytes, p.bytes[at:len(p.bytes):len(p.bytes)]); err != nil {
+				return p.paramError(i, err)
+			}
+		}
+		p.params = append(p.params, d)
+	}
+	return nil
+}
+
+func (p *Portal) paramError(i int, err error) error {
+	if p.name == "" {
+		return pgerr.From(err).WithWhere("unnamed portal parameter $%d", i+1)
+	}
+	return pgerr.From(err).WithWhere(`portal "%s" parameter $%d`, p.name, i+1)
+}
+
+// Portal finds a portal.
+func (s *Session) Portal(name string) (*Portal, error) {
+	p := s.portals[name]
+	if p == nil {
+		return nil, pgerr.New(pgerr.InvalidCursorName, `portal "%s" does not exist`, name)
+	}
+	return p, s.admits(p.statement)
+}
+
+// ClosePortal ends a portal, if there is one of that name.
+func (s *Session) ClosePortal(name string) {
+	p := s.portals[name]
+	if p == nil {
+		return
+	}
+	delete(s.portals, name)
+	s.stop(p)
+	if cap(p.bytes) <= maxSpareBytes && cap(p.params) <= maxSpareBytes/64 {
+		clear(p.params)
+		*p = Portal{params: p.params[:0], bytes: p.bytes[:0]}
+		s.sparePortal = p
+	}
+}
+
+// closePortals ends the portals that were made after the first few.
+func (s *Session) closePortals(after uint64) {
+	for name, p := range s.portals {
+		if p.number > after {
+			s.ClosePortal(name)
+		}
+	}
+}
+
+// stop frees what a portal has while it runs.
+func (s *Session) stop(p *Portal) {
+	if rows := p.rows; rows != nil {
+		p.rows, p.batch, p.unsent = nil, nil, nil
+		rows.Close()
+	}
+	if p.scope.ctx != nil {
+		s.returnScope(p.scope)
+		p.scope = scope{}
+	}
+}

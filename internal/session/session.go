@@ -1,0 +1,146 @@
+package session
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"pghbase/internal/format"
+	"pghbase/internal/jobs"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/vector"
+)
+
+// The names of the one database and of the first role.
+const (
+	DatabaseName = "pghbase"
+	Superuser    = "pghbase"
+)
+
+// Login is who a client has proved to be, and what it asks to start with.
+type Login struct {
+	User, Database string
+	Superuser      bool
+	ProcessID      int32
+	// Settings are applied in order, and are what RESET goes back to.
+	Settings []Setting
+}
+
+// Setting is a value for a parameter.
+type Setting struct{ Name, Value string }
+
+// Client is where a session's results go.
+type Client interface {
+	Notice(pgerr.Notice)
+	// Describe comes before the rows of each statement of a Query.
+	Describe([]Column)
+	// Rows sends the selected positions of the vectors.
+	Rows(columns []Column, vectors []*vector.Vector, sel []int32) error
+	// Complete ends a statement.
+	Complete(Tag)
+	// CopyIn asks for the data of COPY FROM STDIN.
+	CopyIn(*format.Copy) io.Reader
+	// CopyOut sends the batches that next yields, up to nil, as COPY data.
+	CopyOut(spec *format.Copy, w *format.CopyWriter, next func() (*vector.Batch, error)) error
+	// SyncIsNext reports whether Sync will follow the present Execute.
+	SyncIsNext() bool
+}
+
+// Tag says what a statement did. An empty statement has no Command.
+type Tag struct {
+	Command string
+	// Rows is part of the tag if Counted.
+	Rows    int64
+	Counted bool
+}
+
+// Session is one client's state.
+type Session struct {
+	ctx context.Context
+	// lasting is for commits: one that stopped part-way would leave some rows written.
+	lasting   context.Context
+	db        *jobs.Database
+	login     Login
+	client    Client
+	canceller *Canceller
+	spare     scope
+
+	// catalog is the one that the latest statement was planned under. Its workers read it.
+	catalog     atomic.Pointer[jobs.Catalog]
+	tx          transaction
+	statements  map[string]*Statement
+	portals     map[string]*Portal
+	sparePortal *Portal
+	// bound counts the portals made so far.
+	bound uint64
+
+	// initial is the settings at login; reported, those that the client last heard of.
+	initial, reported *values
+	mu                sync.Mutex
+	guarded           settings
+}
+
+// Open starts a session, whose statements are cancelled when ctx ends.
+func Open(ctx context.Context, db *jobs.Database, login Login, client Client, canceller *Canceller) (*Session, error) {
+	if login.Database != DatabaseName {
+		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, login.Database).
+			WithHint(`The database is named "%s".`, DatabaseName)
+	}
+	v := initialValues().clone()
+	v.text[sessionAuthorization], v.text[isSuperuser] = login.User, onOff(login.Superuser)
+	for _, setting := range login.Settings {
+		p, err := findParameter(setting.Name)
+		if err != nil {
+			return nil, err
+		}
+		if v, err = v.with(p, setting.Value); err != nil {
+			return nil, err
+		}
+	}
+	return &Session{
+		ctx: ctx, lasting: context.WithoutCancel(ctx), db: db, login: login, client: client, canceller: canceller,
+		statements: map[string]*Statement{}, portals: map[string]*Portal{},
+		initial: v, guarded: settings{current: v, kept: v},
+	}, nil
+}
+
+// Close rolls back what is not committed.
+func (s *Session) Close() { s.rollback() }
+
+// User is the role that logged in.
+func (s *Session) User() string { return s.login.User }
+
+// Database is the name of the database.
+func (s *Session) Database() string { return s.login.Database }
+
+// ProcessID identifies the session among those of this gateway.
+func (s *Session) ProcessID() int32 { return s.login.ProcessID }
+
+// SearchPath lists the schemas of search_path that exist.
+func (s *Session) SearchPath() []string {
+	var path []string
+	catalog := s.catalog.Load()
+	for _, name := range s.settings().current.searchPath {
+		if name == "$user" {
+			name = s.login.User
+		}
+		if catalog != nil && catalog.HasSchema(name) && !slices.Contains(path, name) {
+			path = append(path, name)
+		}
+	}
+	return path
+}
+
+func (s *Session) notify(notices ...pgerr.Notice) {
+	for _, n := range notices {
+		if v := s.settings().current; !v.noNotices || n.Severity == "WARNING" && !v.noWarnings {
+			s.client.Notice(n)
+		}
+	}
+}
+
+func (s *Session) warn(code pgerr.Code, format string, args ...any) {
+	s.notify(pgerr.Warning(pgerr.New(code, format, args...)))
+}

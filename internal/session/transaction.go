@@ -1,0 +1,215 @@
+package session
+
+import (
+	"log/slog"
+	"time"
+
+	"pghbase/internal/jobs"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/types"
+	"pghbase/planner/plan"
+)
+
+type state uint8
+
+const (
+	idle state = iota
+	// implicit is a transaction that the next Sync commits.
+	implicit
+	// block lasts from BEGIN to COMMIT or ROLLBACK.
+	block
+	// failed is a block after an error. It can only be rolled back.
+	failed
+)
+
+const maxSavepoints = 100_000
+
+type transaction struct {
+	state state
+	txn   *jobs.Txn
+	// start is a Timestamptz.
+	start  int64
+	before settings
+	// script is set while a Query of several statements runs.
+	script bool
+	// queried is set once a statement has read or written.
+	queried    bool
+	savepoints []savepoint
+}
+
+type savepoint struct {
+	name     string
+	mark     jobs.Savepoint
+	settings settings
+	// bound is how many portals had been made.
+	bound uint64
+}
+
+var (
+	errFailedTransaction = pgerr.New(pgerr.InFailedSQLTransaction,
+		"current transaction is aborted, commands ignored until end of transaction block")
+	noTransaction = pgerr.Warning(pgerr.New(pgerr.NoActiveSQLTransaction, "there is no transaction in progress"))
+)
+
+func needsBlock(statement string) *pgerr.Error {
+	return pgerr.New(pgerr.NoActiveSQLTransaction, "%s can only be used in transaction blocks", statement)
+}
+
+// Status is 'T' in a transaction block, 'E' in a failed one, and otherwise 'I'.
+func (s *Session) Status() byte { return "IITE"[s.tx.state] }
+
+// Sync commits the transaction, unless it is a block.
+func (s *Session) Sync() error {
+	if s.tx.state != implicit {
+		return nil
+	}
+	return s.commit()
+}
+
+// Fail records an error. It fails a transaction block, and rolls back any other transaction.
+func (s *Session) Fail() {
+	switch s.tx.state {
+	case implicit:
+		s.rollback()
+	case block:
+		s.tx.state = failed
+		last := savepoint{settings: s.tx.before}
+		if n := len(s.tx.savepoints); n > 0 {
+			last = s.tx.savepoints[n-1]
+		}
+		s.restoreSettings(last.settings)
+	}
+}
+
+// begin starts a transaction unless there is one.
+func (s *Session) begin() {
+	if s.tx.state != idle {
+		return
+	}
+	now := s.settings()
+	now.readOnly = now.current.defaultReadOnly
+	s.restoreSettings(now)
+	s.tx = transaction{state: implicit, txn: s.db.Begin(), start: types.FromTime(time.Now()), before: now}
+}
+
+// end leaves the session idle, with the settings of before the transaction.
+func (s *Session) end() *jobs.Txn {
+	s.closePortals(0)
+	s.restoreSettings(s.tx.before)
+	txn := s.tx.txn
+	s.tx = transaction{}
+	return txn
+}
+
+func (s *Session) commit() error {
+	kept := s.settings().kept
+	if err := s.end().Commit(s.lasting); err != nil {
+		return err
+	}
+	s.restoreSettings(settings{current: kept, kept: kept})
+	return nil
+}
+
+func (s *Session) rollback() {
+	if s.tx.state == idle {
+		return
+	}
+	// The writes are gone whatever this returns, and the client may have an error already.
+	if err := s.end().Rollback(s.lasting); err != nil {
+		slog.Warn("could not clean up after a transaction", "error", err)
+	}
+}
+
+// control runs a transaction statement. A COMMIT that rolls back says so in the tag.
+func (s *Session) control(c *plan.Transaction, tag *Tag) error {
+	switch c.Verb {
+	case plan.Begin:
+		return s.beginBlock(c.Modes)
+	case plan.Commit, plan.Rollback:
+		if s.tx.state == failed || c.Verb == plan.Rollback {
+			tag.Command = "ROLLBACK"
+		}
+		return s.endBlock(tag.Command, c.Chain)
+	case plan.Savepoint:
+		return s.setSavepoint(c.Savepoint)
+	case plan.Release:
+		i, err := s.findSavepoint("RELEASE SAVEPOINT", c.Savepoint)
+		if err == nil {
+			s.tx.savepoints = s.tx.savepoints[:i]
+		}
+		return err
+	default:
+		return s.rollbackTo(c.Savepoint)
+	}
+}
+
+func (s *Session) beginBlock(modes []plan.Setting) error {
+	if s.tx.state == block {
+		s.warn(pgerr.ActiveSQLTransaction, "there is already a transaction in progress")
+	}
+	if err := s.setEach(modes, true); err != nil {
+		return err
+	}
+	s.tx.state = block
+	return nil
+}
+
+func (s *Session) endBlock(verb string, chain bool) error {
+	if s.tx.state == implicit {
+		if chain {
+			return needsBlock(verb + " AND CHAIN")
+		}
+		s.notify(noTransaction)
+	}
+	readOnly := s.settings().readOnly
+	if verb == "ROLLBACK" {
+		s.rollback()
+	} else if err := s.commit(); err != nil {
+		return err
+	}
+	if !chain {
+		return nil
+	}
+	s.begin()
+	s.tx.state = block
+	return s.SetSetting(transactionReadOnly, onOff(readOnly), true)
+}
+
+func (s *Session) setSavepoint(name string) error {
+	switch {
+	case s.tx.state == implicit:
+		return needsBlock("SAVEPOINT")
+	case len(s.tx.savepoints) == maxSavepoints:
+		return pgerr.New(pgerr.ProgramLimitExceeded, "a transaction cannot have more than %d savepoints", maxSavepoints)
+	}
+	s.tx.savepoints = append(s.tx.savepoints, savepoint{name, s.tx.txn.Savepoint(), s.settings(), s.bound})
+	return nil
+}
+
+// findSavepoint finds the latest savepoint of a name.
+func (s *Session) findSavepoint(statement, name string) (int, error) {
+	if s.tx.state == implicit {
+		return 0, needsBlock(statement)
+	}
+	for i := len(s.tx.savepoints) - 1; i >= 0; i-- {
+		if s.tx.savepoints[i].name == name {
+			return i, nil
+		}
+	}
+	return 0, pgerr.New(pgerr.InvalidSavepoint, `savepoint "%s" does not exist`, name)
+}
+
+func (s *Session) rollbackTo(name string) error {
+	i, err := s.findSavepoint("ROLLBACK TO SAVEPOINT", name)
+	if err != nil {
+		return err
+	}
+	to := s.tx.savepoints[i]
+	s.closePortals(to.bound)
+	if err := s.tx.txn.RollbackTo(s.lasting, to.mark); err != nil {
+		return err
+	}
+	s.restoreSettings(to.settings)
+	s.tx.state, s.tx.savepoints = block, s.tx.savepoints[:i+1]
+	return nil
+}
