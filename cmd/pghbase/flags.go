@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/pprof"
+
+	"pghbase/internal/gateway"
+	"pghbase/internal/store"
+	"pghbase/internal/store/embedded"
+	"pghbase/internal/store/hbase"
+)
+
+// passwordVariable has no flag, since other users can read a command line.
+const passwordVariable = "PGHBASE_PASSWORD"
+
+// flags are those of both commands.
+type flags struct {
+	Listen     string `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Where clients connect (default: ${default})."`
+	HBase      string `name:"hbase" xor:"store" placeholder:"QUORUM[/ZNODE]" help:"The cluster's ZooKeeper servers, as host[:port],..."`
+	HBaseConf  string `name:"hbase-conf" xor:"store" type:"existingdir" placeholder:"DIR" help:"A directory with the cluster's hbase-site.xml."`
+	Data       string `xor:"store" type:"path" placeholder:"DIR" help:"With no HBase, where the embedded store is: ./pghbase-data for serve, a temporary directory for demo."`
+	Namespace  string `default:"pghbase" help:"The HBase namespace of the gateway's own tables."`
+	Files      string `type:"existingdir" placeholder:"DIR" help:"The directory under which SQL may read files."`
+	HBaseUser  string `name:"hbase-user" default:"pghbase" help:"The user name that HBase sees."`
+	CPUProfile string `name:"cpu-profile" type:"path" placeholder:"FILE" help:"Write a CPU profile of the whole run, for go tool pprof."`
+}
+
+// openStore takes defaultData if no store is named.
+func (f *flags) openStore(ctx context.Context, defaultData string) (store.Store, error) {
+	if f.HBase == "" && f.HBaseConf == "" {
+		return embedded.Open(cmp.Or(f.Data, defaultData))
+	}
+	config := hbase.Config{Quorum: f.HBase}
+	if f.HBaseConf != "" {
+		var err error
+		if config, err = hbase.ReadConfig(f.HBaseConf); err != nil {
+			return nil, err
+		}
+	}
+	config.User = f.HBaseUser
+	return hbase.Open(ctx, config)
+}
+
+// serve runs a gateway until ctx ends, and calls started once clients can connect.
+func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, started func(*gateway.Gateway) error) (err error) {
+	if f.CPUProfile != "" {
+		stop, err := startProfile(f.CPUProfile)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	s, err := f.openStore(ctx, defaultData)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	password := os.Getenv(passwordVariable)
+	g, err := gateway.Start(ctx, gateway.Config{
+		Store: s, Namespace: f.Namespace, Files: f.Files, Listen: f.Listen, Password: password, StandIn: standIn,
+	})
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	if !g.Addr.IP.IsLoopback() {
+		fmt.Fprintf(os.Stderr, "Warning: %s is open to the network, and there is no TLS. "+
+			"Anyone on the path can read queries and results, and take over a session.\n", g.Addr)
+	}
+	if err := started(g); err != nil && ctx.Err() == nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func startProfile(path string) (stop func(), err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		_ = file.Close()
+	}, pprof.StartCPUProfile(file)
+}

@@ -1,0 +1,30 @@
+// Command pghbase serves SQL over Apache HBase to PostgreSQL's clients.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Serve clients until interrupted."`
+	Demo  demoCommand  `cmd:"" help:"Roll generated logs up into bills, then serve them."`
+}
+
+func main() {
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal waits for commits under way. A second does not.
+	context.AfterFunc(ctx, restoreSignals)
+	cli := kong.Parse(&commands{},
+		kong.Name("pghbase"),
+		kong.Description("SQL over Apache HBase, for any PostgreSQL client. "+
+			"The superuser's password is $"+passwordVariable+" at the first start, or else is generated and printed once."),
+		kong.DefaultEnvars("PGHBASE"),
+		kong.ShortUsageOnError(),
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	cli.FatalIfErrorf(cli.Run())
+}
