@@ -83,7 +83,7 @@ func registerZoneConversions() {
 				find := remember(find)
 				return binary(func(name []byte, ts int64) (int64, error) {
 					zone, err := find(name)
-					if err != nil {
+					if err != nil && !datetime.IsInfinite(ts) {
 						return 0, err
 					}
 					return way.convert(zone, ts)

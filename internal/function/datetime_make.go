@@ -28,14 +28,11 @@ func init() {
 }
 
 func makeDate(year, month, day int64) (int64, error) {
-	isZero := year == 0
-	if year < 0 {
-		year++
-	}
-	if isZero || month < 1 || month > 12 || day < 1 || day > datetime.DaysInMonth(year, month) {
+	astronomical := year + truth(year < 0)
+	if year == 0 || month < 1 || month > 12 || day < 1 || day > datetime.DaysInMonth(astronomical, month) {
 		return 0, fieldOverflow("date field value out of range: %d-%02d-%02d", year, month, day)
 	}
-	if date := datetime.DateOf(year, month, day); datetime.ValidDate(date) {
+	if date := datetime.DateOf(astronomical, month, day); datetime.ValidDate(date) {
 		return date, nil
 	}
 	return 0, fieldOverflow("date out of range: %d-%02d-%02d", year, month, day)

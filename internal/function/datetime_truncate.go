@@ -51,7 +51,7 @@ func truncating(c *Call) kernelMaker {
 	z, unit := zoneFor(c, c.Ret.OID), truncationUnit(c.Ret.OID)
 	return binary(func(name []byte, ts int64) (int64, error) {
 		u, err := unit(name)
-		if err != nil {
+		if err != nil && !datetime.IsInfinite(ts) {
 			return 0, err
 		}
 		return z.Truncate(ts, u)
@@ -62,11 +62,11 @@ func truncatingInZone(*Call) kernelMaker {
 	zone, unit := remember(datetime.FindZone), truncationUnit(tTimestamptz)
 	return ternary(func(name []byte, ts int64, place []byte) (int64, error) {
 		z, err := zone(place)
-		if err != nil {
+		if err != nil && !datetime.IsInfinite(ts) {
 			return 0, err
 		}
 		u, err := unit(name)
-		if err != nil {
+		if err != nil && !datetime.IsInfinite(ts) {
 			return 0, err
 		}
 		return z.Truncate(ts, u)

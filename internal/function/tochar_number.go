@@ -18,6 +18,9 @@ func init() {
 	}
 }
 
+// The digits that a float holds for certain.
+const float4Digits, float8Digits = 6, 15
+
 func numberToChar(c *Call) rowFunc {
 	compile, oid := remember(compileNumberTemplate), c.Args[0].OID
 	var digits, exact []byte
@@ -32,9 +35,9 @@ func numberToChar(c *Call) rowFunc {
 		case oid == tInt4 && t.powers:
 			digits = w.spellFloat(digits[:0], float64(args[0].Int), 0)
 		case oid == tFloat4:
-			digits = w.spellFloat(digits[:0], args[0].Float, 6)
+			digits = w.spellFloat(digits[:0], args[0].Float, float4Digits)
 		case oid == tFloat8:
-			digits = w.spellFloat(digits[:0], args[0].Float, 15)
+			digits = w.spellFloat(digits[:0], args[0].Float, float8Digits)
 		default:
 			if oid != tNumeric {
 				exact = numeric.AppendInt(exact[:0], args[0].Int)
@@ -76,7 +79,10 @@ func (w *numberWriter) spellFloat(dst []byte, f float64, precision int) []byte {
 	case w.powers:
 		return strconv.AppendFloat(dst, f, 'e', w.fraction, 64)
 	}
-	f *= math.Pow10(w.shift)
+	if f *= math.Pow10(w.shift); precision == float4Digits {
+		f = float64(float32(f))
+	}
+	finite = finite && !math.IsInf(f, 0)
 	text := types.AppendFloat(dst, math.Abs(f), 64)
 	if finite {
 		text = strconv.AppendFloat(dst, math.Abs(f), 'f', 0, 64)

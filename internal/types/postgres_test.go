@@ -142,20 +142,6 @@ func join(r *rand.Rand, n int, separator string, pieces ...string) string {
 	return strings.Join(parts, separator)
 }
 
-func randomJSON(r *rand.Rand, depth int) string {
-	kind := r.IntN(3)
-	if depth == 0 || kind == 0 {
-		return join(r, 1, "", "null", "true", "false", "1", "1.0", "-2", `""`, `"a"`, `"ab"`, `"b"`)
-	}
-	parts := make([]string, r.IntN(4))
-	for i := range parts {
-		if parts[i] = randomJSON(r, depth-1); kind == 2 {
-			parts[i] = join(r, 1, "", `"":`, `"a":`, `"b":`, `"aa":`) + parts[i]
-		}
-	}
-	return " [{"[kind:kind+1] + strings.Join(parts, ",") + " ]}"[kind:kind+1]
-}
-
 func randomSpelling(r *rand.Rand) string {
 	return join(r, 4, " ", strings.Fields(`2024-03-10 1/2/03 10-feb-1999 1999.045 20011225 011225 jan Dec 5 31 99 1987 123 J2451545
 		04:05 23:59:59.5 12:00:00 1230 123045 123045.5 T pm am bc +02 -03:30 z EDT Asia/Tokyo utc+2 mon dst epoch , 2024-03-10 04:05`)...)
@@ -194,7 +180,7 @@ var generators = map[string]func(r *rand.Rand) string{
 		}
 		return join(r, 4, " ", "1 day", "-30 days", "1.37 mon", "-2.6 y", "24 h", "3", "1:02:03.5", "-4:05", "1-1", "ago", "0.3 w", "7 min", "1.5 s", "9 ms")
 	},
-	"jsonb": func(r *rand.Rand) string { return randomJSON(r, 3) },
+	"jsonb": func(r *rand.Rand) string { return oracle.JSON(r, 3) },
 	"text[]": func(r *rand.Rand) string {
 		return join(r, 1, "", "", "", "[0:1]=") + "{" + join(r, 3, ",", "a", "b", `""`, "NULL", `"{"`, ` a b `, `\"`) + "}"
 	},

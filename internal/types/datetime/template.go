@@ -8,7 +8,10 @@ import (
 )
 
 // Template is a compiled pattern of to_char, to_date and to_timestamp, such as YYYY-MM-DD.
-type Template struct{ nodes []node }
+type Template struct {
+	nodes  []node
+	layout *layout
+}
 
 // node is a pattern, or else one character of literal text.
 type node struct {
@@ -134,7 +137,7 @@ func CompileTemplate(s string) *Template {
 	for i := range nodes {
 		nodes[i].open = nodes[i].fill || nodes[i].ordinal != 0 || i+1 == len(nodes) || !nodes[i+1].numeric()
 	}
-	return &Template{nodes}
+	return &Template{nodes, layoutOf(nodes)}
 }
 
 func (n *node) numeric() bool {

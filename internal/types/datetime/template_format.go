@@ -50,6 +50,8 @@ func (t *Template) AppendInterval(dst []byte, iv Interval) ([]byte, error) {
 func (t *Template) append(dst []byte, m *moment) []byte {
 	for i := range t.nodes {
 		switch n := &t.nodes[i]; {
+		case len(n.text) == 1:
+			dst = append(dst, n.text[0])
 		case n.pattern == nil:
 			dst = append(dst, n.text...)
 		case n.code == codeQuarter && m.month == 0:
@@ -64,6 +66,9 @@ func (t *Template) append(dst []byte, m *moment) []byte {
 
 func (m *moment) appendNumber(dst []byte, n *node) []byte {
 	value, width := m.number(n), n.width
+	if width == 2 && uint64(value) < 100 && !n.fill && n.ordinal == 0 {
+		return append2(dst, value)
+	}
 	switch n.code {
 	case codeYearComma:
 		dst = append(ascii.AppendPadded(dst, value/1000, 0), ',')

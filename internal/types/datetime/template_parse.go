@@ -24,8 +24,11 @@ func (r Reading) Instant(zone Zone) (int64, error) {
 // Parse reads text as to_timestamp does.
 func (t *Template) Parse(src []byte) (r Reading, err error) {
 	s := scanner{src: src, precision: 6}
-	if r.Whole, err = s.scan(t.nodes); err != nil {
-		return r, err
+	if r.Whole = t.layout.read(&s); !r.Whole {
+		s = scanner{src: src, precision: 6}
+		if r.Whole, err = s.scan(t.nodes); err != nil {
+			return r, err
+		}
 	}
 	if r.Clock, err = s.clock(); err != nil {
 		return r, err

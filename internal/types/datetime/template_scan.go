@@ -90,7 +90,7 @@ func (s *scanner) field(n *node) error {
 	}
 	if n.width > 0 {
 		err := s.numberField(n)
-		if n.ordinal != 0 {
+		if n.ordinal != 0 && n.code != codeZoneMinute {
 			s.skipCharacter()
 			s.skipCharacter()
 		}

@@ -45,6 +45,11 @@ func round(dst, v []byte, scale int, how rounding) ([]byte, error) {
 
 // Fit appends v as a numeric(precision, scale).
 func Fit(dst, v []byte, precision, scale int) ([]byte, error) {
+	if c, from, ok := Small(v); ok && from <= scale && precision <= maxPow10 {
+		if c, ok = scaleUp(c, scale-from); ok && magnitude(c) < pow10[precision] {
+			return AppendScaled(dst, c, scale), nil
+		}
+	}
 	if IsInf(v) {
 		return dst, fieldOverflow(precision, scale, "cannot hold an infinite value")
 	}
@@ -54,9 +59,6 @@ func Fit(dst, v []byte, precision, scale int) ([]byte, error) {
 	}
 	v = out[len(dst):]
 	whole := precision - scale
-	if c, s, ok := Small(v); ok && s == scale && precision <= maxPow10 && magnitude(c) < pow10[precision] {
-		return out, nil
-	}
 	if IsNaN(v) || Sign(v) == 0 || wholeDigits(v) <= whole {
 		return out, nil
 	}

@@ -27,15 +27,31 @@ func Rand(t testing.TB) *rand.Rand {
 // Number spells a random numeric, often near the edge of 64 or 128 bits.
 func Number(r *rand.Rand) string {
 	if r.IntN(12) == 0 {
-		edges := []string{"NaN", "Infinity", "-Infinity", "0", "0.000", "1", "-1", "2", "0.5", "9223372036854775807", "-9223372036854775808"}
-		return edges[r.IntN(len(edges))]
+		return pick(r, "NaN", "Infinity", "-Infinity", "0", "0.000", "1", "-1", "2", "0.5", "9223372036854775807", "-9223372036854775808")
 	}
 	digits := make([]byte, 1+r.IntN([]int{3, 8, 20, 45}[r.IntN(4)]))
 	for i := range digits {
 		digits[i] = "01234567890099"[r.IntN(14)]
 	}
-	return fmt.Sprintf("%s%se-%d", []string{"", "", "-"}[r.IntN(3)], digits, r.IntN(len(digits)+3))
+	return fmt.Sprintf("%s%se-%d", pick(r, "", "", "-"), digits, r.IntN(len(digits)+3))
 }
+
+// JSON spells a random value from few scalars and keys, so that values often have parts in common.
+func JSON(r *rand.Rand, depth int) string {
+	kind := r.IntN(3)
+	if depth == 0 || kind == 0 {
+		return pick(r, "null", "true", "false", "1", "1.0", "-2", `""`, `"a"`, `"ab"`, `"b"`)
+	}
+	parts := make([]string, r.IntN(4))
+	for i := range parts {
+		if parts[i] = JSON(r, depth-1); kind == 2 {
+			parts[i] = pick(r, `"":`, `"a":`, `"b":`, `"aa":`) + parts[i]
+		}
+	}
+	return " [{"[kind:kind+1] + strings.Join(parts, ",") + " ]}"[kind:kind+1]
+}
+
+func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
 
 // Oracle is a session of PostgreSQL.
 type Oracle struct{ Conn *pgx.Conn }
@@ -69,7 +85,6 @@ type Case struct {
 
 // Check reports the cases for which PostgreSQL has other text, or another SQLSTATE or message.
 func (o *Oracle) Check(t testing.TB, cases []Case) {
-	t.Helper()
 	expressions := make([]string, len(cases))
 	for i, c := range cases {
 		expressions[i] = c.SQL
@@ -90,7 +105,7 @@ func (o *Oracle) Check(t testing.TB, cases []Case) {
 			continue
 		}
 		if failures++; failures <= mostShown {
-			t.Errorf("%s\n got %.300s\nwant %.300s", c.SQL, c.Got, answers[i])
+			t.Errorf("%.300s\n got %.300q\nwant %.300q", c.SQL, c.Got, answers[i])
 		}
 	}
 	if failures > mostShown {
