@@ -25,7 +25,7 @@ func init() {
 			}
 			return appendWithoutNulls(dst, jsonb.Trim(v))
 		}), "Drops the keys whose values are null, at any depth.", `json_strip_nulls('{"a": 1, "b": null}')`, `{"a":1}`),
-		scalar("jsonb_pretty", sig(tJSONB), tText, appendPure(func(dst, v []byte) []byte { return jsonb.AppendPretty(dst, v) }),
+		scalar("jsonb_pretty", sig(tJSONB), tText, appendUnary(jsonb.AppendPretty),
 			"Text with line breaks and indents.", "replace(jsonb_pretty("+array+"), chr(10), '/')", "[/    1,/    2/]"),
 	)
 }

@@ -3,6 +3,8 @@ package types
 import (
 	"encoding/binary"
 	"iter"
+
+	"pghbase/internal/pgerr"
 )
 
 // Field is one field of a record.
@@ -58,4 +60,33 @@ func Fields(record []byte) iter.Seq2[int, Field] {
 			}
 		}
 	}
+}
+
+// CheckRecord refuses a record that nests so deeply that its text could pass
+// MaxValueSize, since each level doubles the quotes of those inside it.
+func CheckRecord(record []byte) error {
+	if quotedSize(Record.Type(), Datum{Bytes: record}) > MaxValueSize {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "row is too large for how deeply it is nested")
+	}
+	return nil
+}
+
+// quotedSize estimates a value's text once it is quoted, as if all its bytes were quotes.
+func quotedSize(t Type, d Datum) int {
+	size := 0
+	element, _ := t.Element()
+	switch {
+	case d.Null:
+	case t.OID == Record:
+		for _, f := range Fields(d.Bytes) {
+			size += quotedSize(f.Type, f.Value)
+		}
+	case element.OID == Record:
+		for i := range Array(d.Bytes).Len() {
+			size += quotedSize(element, Array(d.Bytes).At(i))
+		}
+	default:
+		return len(d.Bytes)
+	}
+	return min(2*size+2, MaxValueSize+1)
 }

@@ -108,6 +108,16 @@ func TestRecords(t *testing.T) {
 	}
 }
 
+func TestDeepRecordsAreRefused(t *testing.T) {
+	record := AppendField(nil, nil, Text.Type(), Datum{Bytes: []byte(`"`)})
+	for depth := 2; depth <= 40; depth++ {
+		record = AppendField(nil, nil, Record.Type(), Datum{Bytes: record})
+		if got := outcome("ok", CheckRecord(record)); (depth <= 20 && got != "ok") || (depth >= 30 && got != "54000") {
+			t.Errorf("at depth %d: %s", depth, got)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 	ints, _ := ArrayOf(Int4.Type())

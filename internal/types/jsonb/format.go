@@ -30,7 +30,12 @@ func AppendQuoted(dst, s []byte) []byte {
 func AppendText(dst []byte, v Value) []byte { return appendValue(dst, v, oneLine) }
 
 // AppendPretty appends v as jsonb_pretty does.
-func AppendPretty(dst []byte, v Value) []byte { return appendValue(dst, v, 0) }
+func AppendPretty(dst, v []byte) ([]byte, error) {
+	if out := appendValue(dst, v, 0); len(out) <= MaxSize {
+		return out, nil
+	}
+	return dst, errTooLarge
+}
 
 // oneLine is the indent of text without line breaks.
 const oneLine = -1
@@ -54,6 +59,9 @@ func appendValue(dst []byte, v Value, indent int) []byte {
 	}
 	dst = append(dst, "[{"[v.Kind()-Array])
 	for i := range v.Len() {
+		if indent != oneLine && len(dst) > MaxSize { // deep indents can make text of any size
+			return dst
+		}
 		if i > 0 {
 			if dst = append(dst, ','); indent == oneLine {
 				dst = append(dst, ' ')

@@ -70,7 +70,9 @@ func TestPowerAgreesWithPostgres(t *testing.T) {
 			cases = append(cases, result(t, fmt.Sprintf("power('%s'::numeric, '%s')", a, b), v, err))
 		}
 	}
-	for _, c := range [][2]string{{"1.000001", "2000000"}, {"1.01", "700000"}, {"0.99", "-700000"}, {"10", "2000000"}, {"0.1", "2000000"}} {
+	for _, c := range [][2]string{
+		{"1.000001", "2000000"}, {"1.01", "700000"}, {"0.99", "-700000"}, {"10", "2000000"}, {"0.1", "2000000"}, {"1.0", "1e100000"}, {"3", "20000"}, {"1.05", "50000"},
+	} {
 		v, err := Power(nil, parse(t, c[0]), parse(t, c[1]))
 		cases = append(cases, result(t, fmt.Sprintf("power(%s, %s::numeric)", c[0], c[1]), v, err))
 	}

@@ -170,7 +170,7 @@ func integerPower(dst, base, exponent []byte, n int) ([]byte, error) {
 	scale := resultScale(0, base, base)
 	c, from := Big(base)
 	// An exact power is cheaper than logarithms until it has this many bits.
-	const maxExactBits = 1 << 20
+	const maxExactBits = 1 << 15
 	if size := max(n, -n); c.Sign() == 0 || size*max(c.BitLen(), 4*from) <= maxExactBits {
 		c.Exp(c, big.NewInt(int64(size)), nil)
 		switch {
@@ -217,7 +217,10 @@ func hugePower(dst, base []byte, n, weight, scale int) ([]byte, error) {
 
 // powerAt computes e^(exponent * ln |base|), whose logarithm is about x.
 func powerAt(dst, base, exponent []byte, x float64, scale int) ([]byte, error) {
-	work := scale + max(int(x*math.Log10E), 0) + max(wholeDigits(exponent), 0) + guardDigits
+	work := scale + max(int(x*math.Log10E), 0) + guardDigits
+	if x != 0 { // else the logarithm is zero, and needs no digits however large the exponent
+		work += max(wholeDigits(exponent), 0)
+	}
 	c, from := Big(exponent)
 	result := exp(c.Mul(c, ln(Abs(nil, base), work)), from+work, x, scale)
 	if Sign(base) < 0 && isOdd(exponent) {
