@@ -10,6 +10,7 @@ import (
 
 	"github.com/RaduBerinde/btreemap"
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/zeebo/xxh3"
 
 	"pghbase/internal/store"
 )
@@ -23,6 +24,27 @@ type Scratch struct {
 	tree        *btreemap.BTreeMap[[]byte, []byte] // nil once on disk
 	db          *pebble.DB
 	dir         string
+	onDisk      *keyFilter
+}
+
+// keyFilter is a Bloom filter of 8 MB. Most lookups of a large write are for new
+// keys, and with it they need not search the memtables and every level of files.
+type keyFilter [1 << 20]uint64
+
+// bits returns the one word that a key touches, and its four bits there.
+func (f *keyFilter) bits(key []byte) (word *uint64, mask uint64) {
+	h := xxh3.Hash(key)
+	return &f[h>>44], 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63) | 1<<(h>>18&63)
+}
+
+func (f *keyFilter) add(key []byte) {
+	word, mask := f.bits(key)
+	*word |= mask
+}
+
+func (f *keyFilter) mayHave(key []byte) bool {
+	word, mask := f.bits(key)
+	return *word&mask == mask
 }
 
 // entryOverhead is about what the tree spends on an entry, besides its bytes.
@@ -38,6 +60,7 @@ func (s *Scratch) Set(key, value []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tree == nil {
+		s.onDisk.add(key)
 		return ioError(s.db.Set(key, value, pebble.NoSync))
 	}
 	entry := slices.Concat(key, value)
@@ -53,10 +76,11 @@ func (s *Scratch) Set(key, value []byte) error {
 func (s *Scratch) Get(key []byte) (value []byte, found bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.tree == nil {
+	if s.tree != nil {
+		_, value, found = s.tree.Get(key)
+	} else if s.onDisk.mayHave(key) {
 		return appendValue(nil, s.db, key)
 	}
-	_, value, found = s.tree.Get(key)
 	return value, found, nil
 }
 
@@ -83,11 +107,13 @@ func (s *Scratch) spill() error {
 	if err != nil {
 		return err
 	}
-	db, err := pebble.Open(dir, &pebble.Options{DisableWAL: true, Logger: quietLogger{}, MemTableSize: 8 << 20})
+	db, err := pebble.Open(dir, &pebble.Options{DisableWAL: true, Logger: quietLogger{}, MemTableSize: 8 << 20, CacheSize: 32 << 20})
 	if err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
+	s.onDisk = new(keyFilter)
 	for key, value := range s.tree.Ascend(btreemap.Min[[]byte](), btreemap.Max[[]byte]()) {
+		s.onDisk.add(key)
 		if err := db.Set(key, value, pebble.NoSync); err != nil {
 			return errors.Join(err, db.Close(), os.RemoveAll(dir))
 		}
@@ -99,7 +125,7 @@ func (s *Scratch) spill() error {
 // Close discards the map, after its cursors are closed. It is safe to call twice.
 func (s *Scratch) Close() error {
 	db := s.db
-	s.tree, s.db = nil, nil
+	s.tree, s.db, s.onDisk = nil, nil, nil
 	if db == nil {
 		return nil
 	}
@@ -122,10 +148,11 @@ type Cursor struct {
 func (s *Scratch) Range(r store.Range, reverse bool) *Cursor {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c, start, stop := new(Cursor), bytes.Clone(r.Start), bytes.Clone(r.Stop)
+	// These copies are nil if empty, which is Pebble's way to say no bound.
+	c, start, stop := new(Cursor), append([]byte(nil), r.Start...), append([]byte(nil), r.Stop...)
 	upper := btreemap.LT(stop)
-	if len(stop) == 0 {
-		stop, upper = nil, btreemap.Max[[]byte]()
+	if stop == nil {
+		upper = btreemap.Max[[]byte]()
 	}
 	var entries iter.Seq2[[]byte, []byte]
 	switch {

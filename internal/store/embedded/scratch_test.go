@@ -1,11 +1,13 @@
 package embedded
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"testing"
 
 	"pghbase/internal/store"
@@ -88,5 +90,22 @@ func TestSmallScratchIsCheap(t *testing.T) {
 	})
 	if allocations > 10 {
 		t.Errorf("%v allocations for one entry", allocations)
+	}
+}
+
+// BenchmarkScratchMillion stages keys as a large INSERT does: it looks, then sets.
+func BenchmarkScratchMillion(b *testing.B) {
+	var key []byte
+	value := make([]byte, 100)
+	for b.Loop() {
+		s := NewScratch(16 << 20)
+		for _, n := range rand.New(rand.NewPCG(1, 1)).Perm(1_000_000) {
+			key = strconv.AppendInt(key[:0], int64(n), 10)
+			_, _, err := s.Get(key)
+			if err = cmp.Or(err, s.Set(key, value)); err != nil {
+				b.Fatal(err)
+			}
+		}
+		must(b, s.Close())
 	}
 }

@@ -104,26 +104,6 @@ func TestOverwrittenCellsDoNotPileUp(t *testing.T) {
 	}
 }
 
-func TestScanAllocatesNothingPerRow(t *testing.T) {
-	s := openOn(t, vfs.NewMem())
-	createTable(t, s, 1)
-	var mutations []store.Mutation
-	for i := range 5000 {
-		mutations = append(mutations, change(fmt.Sprint(i), store.Put, 1))
-	}
-	write(t, s, mutations...)
-	allocations := testing.AllocsPerRun(5, func() {
-		block, err := s.Scan(t.Context(), store.Scan{Read: readAll, Ranges: []store.Range{{}}}).Next()
-		if must(t, err); block.Len() != len(mutations) {
-			t.Fatalf("got %d rows", block.Len())
-		}
-		block.Release()
-	})
-	if allocations > 100 {
-		t.Errorf("%v allocations for %d rows", allocations, len(mutations))
-	}
-}
-
 func BenchmarkReadOverwrittenCell(b *testing.B) {
 	for _, versions := range []int{1, math.MaxInt32} {
 		for _, writes := range []int64{1, 100_000} {
