@@ -9,7 +9,7 @@ linters:
         - (*github.com/jackc/pgx/v5.Conn).Close
         - (*github.com/jackc/pgx/v5/pgconn.PgConn).Close
     gocritic:
-      disabled-checks: [ifElseChain]
+      disabled-checks: [appendAssign, ifElseChain]
     revive:
       rules:
         - name: context-as-argument

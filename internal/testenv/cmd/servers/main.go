@@ -36,7 +36,9 @@ type hbaseCommand struct {
 }
 
 func (c *hbaseCommand) Run(ctx context.Context, opts *options) error {
-	hbase, err := servers.StartHBase(ctx, servers.HBaseConfig{Dir: c.Dir, Port: c.Port, Heap: opts.Heap, FullJIT: true})
+	hbase, err := servers.StartHBase(ctx, servers.HBaseConfig{Dir: c.Dir, Port: c.Port, Heap: opts.Heap, FullJIT: true,
+		// The embedded ZooKeeper stops first, and retrying it would make Ctrl-C take 20 s.
+		Properties: map[string]string{"zookeeper.recovery.retry": "0"}})
 	if err != nil {
 		return err
 	}
