@@ -68,7 +68,9 @@ func (d *decoder) run(src []byte, name string) error {
 		} else if bad != 0 {
 			return bad.error(src, name)
 		}
-		d.seen |= found
+		if d.seen |= found; found.all(hasZone) {
+			d.summerShift = 0 // DST counts only after the zone
+		}
 	}
 	return d.finish().error(src, name)
 }

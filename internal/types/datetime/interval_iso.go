@@ -30,10 +30,17 @@ func (s *intervalSum) parseISO(src []byte) fault {
 	}
 	half := &isoDateHalf
 	for text := range bytes.SplitSeq(src[1:], []byte("T")) {
+		if half == nil {
+			return badFormat
+		}
 		if bad := s.addHalf(text, half); bad != 0 {
 			return bad
 		}
-		half = &isoTimeHalf
+		if half == &isoTimeHalf && len(text) > 0 && !ascii.IsLetter(text[len(text)-1]) {
+			half = nil // a time without letters ends the text
+		} else {
+			half = &isoTimeHalf
+		}
 	}
 	return 0
 }

@@ -36,6 +36,9 @@ func (t *Template) Parse(src []byte) (r Reading, err error) {
 	if r.Date, err = s.date(); err != nil {
 		return r, err
 	}
+	if r.Clock < 0 {
+		return r, fieldOverflow.error(src, "")
+	}
 	hours, minutes := s.value(codeZoneHour), s.value(codeZoneMinute)
 	if uint64(hours) > maxOffsetHours || uint64(minutes) > 59 {
 		return r, offsetOverflow.error(src, "")
@@ -53,6 +56,7 @@ func (s *scanner) valueOr(c code, otherwise int64) int64 {
 	return s.value(c)
 }
 
+// clock is negative if a field is out of range, which PostgreSQL reports after any fault in the date.
 func (s *scanner) clock() (int64, error) {
 	seconds := s.value(codeDaySeconds)
 	hour, minute, second := s.valueOr(codeHour24, seconds/3600), s.valueOr(codeMinute, seconds/60%60), s.valueOr(codeSecond, seconds%60)
@@ -65,7 +69,7 @@ func (s *scanner) clock() (int64, error) {
 	}
 	micros := s.value(codeMillis)*Millisecond + s.value(codeMicros)
 	if uint64(hour) > 23 || uint64(minute) > 59 || uint64(second) > 59 || uint64(micros) >= Second {
-		return 0, fieldOverflow.error(s.src, "")
+		return -1, nil
 	}
 	return Clock(hour, minute, second) + RoundFraction(micros, s.precision), nil
 }

@@ -72,7 +72,11 @@ func Log(dst, base, v []byte) ([]byte, error) {
 	if IsNaN(base) || IsNaN(v) {
 		return AppendNaN(dst), nil
 	}
-	for _, x := range [][]byte{base, v} {
+	checked := [][]byte{base, v}
+	if (IsInf(base) || IsInf(v)) && Sign(v) < 0 {
+		checked = checked[1:] // PostgreSQL then names a negative number before a zero
+	}
+	for _, x := range checked {
 		if err := checkLogarithm(x); err != nil {
 			return dst, err
 		}

@@ -32,9 +32,10 @@ const (
 	tagInf      = 0xF3
 	tagNaN      = 0xF4
 
-	// MaxWholeDigits and MaxScale limit the digits before and after the point.
+	// MaxWholeDigits limits the digits before the point.
 	MaxWholeDigits = 131072
-	MaxScale       = 16383
+	// MaxScale limits the digits after it.
+	MaxScale = 16383
 	// MaxPrecision limits a declared precision, and the scale of an inexact result.
 	MaxPrecision = 1000
 )
