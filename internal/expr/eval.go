@@ -13,6 +13,15 @@ func (n *node) eval(cols columns, sel []int32) (*vector.Vector, error) {
 	switch n.op {
 	case Column:
 		return cols[n.column], nil
+	case Bound:
+		return n.let.inputs[0], nil
+	case Let:
+		v, err := n.args[0].eval(cols, sel)
+		if err != nil {
+			return nil, err
+		}
+		n.inputs = append(n.inputs[:0], v)
+		return n.args[1].eval(cols, sel)
 	case Const:
 		if n.out.Len() < span {
 			n.out.Fill(span, n.value)

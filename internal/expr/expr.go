@@ -40,6 +40,10 @@ const (
 	Coalesce
 	// Subquery runs Expr.Plan as a function of its arguments.
 	Subquery
+	// Let evaluates its first argument once, and gives its second. Within that, Bound is
+	// the first argument of the nearest enclosing Let.
+	Let
+	Bound
 )
 
 // Expr is a node of an expression.

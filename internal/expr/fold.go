@@ -15,7 +15,7 @@ import (
 // out, and not for a stable call or a subquery, which is left to fail if a row needs it.
 // A nil e stays nil.
 func Fold(e *Expr, scope *Scope) (*Expr, error) {
-	if e == nil || e.Op == Const {
+	if e == nil || e.Op == Const || e.Op == Bound {
 		return e, nil
 	}
 	switch e.Op {
@@ -28,6 +28,8 @@ func Fold(e *Expr, scope *Scope) (*Expr, error) {
 		return foldConnective(e, scope)
 	case Case:
 		return foldCase(e, scope)
+	case Let:
+		return foldLet(e, scope)
 	case Coalesce:
 		return foldCoalesce(e, scope)
 	}
@@ -213,6 +215,34 @@ func foldCoalesce(e *Expr, scope *Scope) (*Expr, error) {
 		return NewConst(e.Type, types.Null), nil
 	}
 	return withFolded(e, args), nil
+}
+
+func foldLet(e *Expr, scope *Scope) (*Expr, error) {
+	value, err := Fold(e.Args[0], scope)
+	if err != nil {
+		return nil, err
+	}
+	if value.Op == Const {
+		return Fold(substitute(e.Args[1], value), scope)
+	}
+	body, err := Fold(e.Args[1], scope)
+	if err != nil || body.Op == Const {
+		return body, err
+	}
+	return withFolded(e, []*Expr{value, body}), nil
+}
+
+// substitute puts a value in place of Bound in the body of a Let.
+func substitute(body, value *Expr) *Expr {
+	return body.Replace(func(e *Expr) *Expr {
+		switch e.Op {
+		case Bound:
+			return value
+		case Let:
+			return e.WithArgs([]*Expr{substitute(e.Args[0], value), e.Args[1]})
+		}
+		return nil
+	})
 }
 
 // withFolded returns a lazy node with what is left of its arguments. A lone one is its value.

@@ -62,6 +62,10 @@ func (p *printer) print(e *Expr) {
 		p.list(" ELSE ", e.Args[len(e.Args)-1:], "", " END")
 	case Coalesce:
 		p.list("COALESCE(", e.Args, ", ", ")")
+	case Let:
+		p.list("(WITH VALUE = ", e.Args, " IN ", ")")
+	case Bound:
+		p.WriteString("VALUE")
 	case Subquery:
 		p.WriteString("(" + e.Name + ")")
 	}

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -23,6 +24,8 @@ type node struct {
 	expr *Expr
 	args []node
 	out  vector.Vector
+	// let is the nearest enclosing Let, which holds the bound value as its input.
+	let *node
 
 	column   int
 	value    types.Datum
@@ -58,7 +61,7 @@ func Compile(e *Expr, layout []ColumnID, scope *Scope) (*Program, error) {
 		scope = noSession
 	}
 	p := &Program{}
-	return p, p.root.compile(e, layout, scope)
+	return p, p.root.compile(e, layout, scope, nil)
 }
 
 // Eval returns the values at b's selected positions, valid until the next call
@@ -105,8 +108,8 @@ func (s *Scope) fixed(e *Expr) (types.Datum, bool) {
 
 func keepsValue(e *Expr) bool { return e.Op == Relabel || e.Op == Call && e.Func.Identity }
 
-func (n *node) compile(e *Expr, layout []ColumnID, scope *Scope) (err error) {
-	n.op, n.expr = e.Op, e
+func (n *node) compile(e *Expr, layout []ColumnID, scope *Scope, let *node) (err error) {
+	n.op, n.expr, n.let = e.Op, e, let
 	s := &n.small
 	n.out = vector.Vector{Type: e.Type, Nulls: s.null[:0], Ints: s.int[:0], Floats: s.float[:0], Bytes: s.bytes[:0]}
 	n.hits, n.rest = s.hits[:0], s.rest[:0]
@@ -114,6 +117,8 @@ func (n *node) compile(e *Expr, layout []ColumnID, scope *Scope) (err error) {
 	switch {
 	case e.Op == Column || e.Op == Const || e.Op == Param:
 		return n.compileLeaf(e, layout, scope)
+	case e.Op == Bound && let == nil:
+		return errors.New("a bound value is outside its Let")
 	case keepsValue(e):
 		n.op = Relabel
 	case e.Op == Call:
@@ -133,7 +138,10 @@ func (n *node) compile(e *Expr, layout []ColumnID, scope *Scope) (err error) {
 	}
 	n.args, n.inputs = make([]node, len(args)), s.inputs[:0]
 	for i, arg := range args {
-		if err := n.args[i].compile(arg, layout, scope); err != nil {
+		if e.Op == Let && i == 1 {
+			let = n
+		}
+		if err := n.args[i].compile(arg, layout, scope, let); err != nil {
 			return err
 		}
 	}
