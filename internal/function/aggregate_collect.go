@@ -76,6 +76,12 @@ func (s *collection) admit(element types.Type, rows int32, inner []types.Dim) er
 	return checkResult(int64(s.builder.Footprint()))
 }
 
+func (s *collection) add(element types.Type, d types.Datum) error {
+	err := s.admit(element, 1, nil)
+	s.builder.Add(d)
+	return err
+}
+
 // collector is the Accumulator of collections, but for how it adds a row.
 func collector(element types.Type) *reducer[collection] {
 	var dims []types.Dim
@@ -107,9 +113,7 @@ func collector(element types.Type) *reducer[collection] {
 func collectElements(c *Call) Accumulator {
 	r := collector(c.Args[0])
 	r.add = func(s *collection, args []*vector.Vector, i int32) error {
-		err := s.admit(c.Args[0], 1, nil)
-		s.builder.Add(args[0].Get(int(i)))
-		return err
+		return s.add(c.Args[0], args[0].Get(int(i)))
 	}
 	return r
 }

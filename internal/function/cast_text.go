@@ -1,7 +1,6 @@
 package function
 
 import (
-	"bytes"
 	"strconv"
 
 	"pghbase/internal/types"
@@ -19,10 +18,10 @@ func init() {
 	registerCast(name, varchar, Assignment, nil)
 	for _, t := range sig(tText, varchar) {
 		registerIdentity(t, bpchar)
-		registerCast(bpchar, t, Implicit, pure(trimPadding))
+		registerCast(bpchar, t, Implicit, pure(types.TrimPadding))
 		registerCast(t, name, Implicit, throughText(typePair{t, name}).Scalar)
 	}
-	registerCast(bpchar, name, Implicit, reparse(func(_ *Call, s []byte) []byte { return trimPadding(s) }))
+	registerCast(bpchar, name, Implicit, reparse(func(_ *Call, s []byte) []byte { return types.TrimPadding(s) }))
 	for _, t := range sig(varchar, bpchar) {
 		modifiers[modifierKey{t, false}] = reparse(func(_ *Call, s []byte) []byte { return s })
 		modifiers[modifierKey{t, true}] = reparse(func(c *Call, s []byte) []byte {
@@ -41,8 +40,6 @@ func reparse(cut func(*Call, []byte) []byte) kernelMaker {
 		}
 	})
 }
-
-func trimPadding(s []byte) []byte { return bytes.TrimRight(s, " ") }
 
 // skipChars returns the offset that is n characters into s, or its length if it has fewer.
 func skipChars(s []byte, n int64) int {

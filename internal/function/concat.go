@@ -12,8 +12,8 @@ func init() {
 	const mixedDoc = "Joins text and a value cast to text."
 	register(stringsTitle,
 		operator("||", sig(tText, tText), tText, join, "Joins two strings.", "'row' || 'key'", "rowkey"),
-		operator("||", sig(tText, AnyNonArray), tText, joinCast(1, join), mixedDoc, "'port ' || 443", "port 443").stable(),
-		operator("||", sig(AnyNonArray, tText), tText, joinCast(0, join), mixedDoc, "true || ' story'", "true story").stable(),
+		operator("||", sig(tText, AnyNonArray), tText, asText(1, join), mixedDoc, "'port ' || 443", "port 443").stable(),
+		operator("||", sig(AnyNonArray, tText), tText, asText(0, join), mixedDoc, "true || ' story'", "true story").stable(),
 		scalar("concat", sig(Any), tText, rowwise(concat), "Joins the arguments that are not null, as text.",
 			"concat('port ', NULL, 443)", "port 443").variadic().calledOnNull().stable(),
 		scalar("concat_ws", sig(tText, Any), tText, rowwise(concatWithSeparator), "The same, with the first argument between the others.",
@@ -24,8 +24,8 @@ func init() {
 
 const binaryStrings = "Binary strings"
 
-// joinCast casts argument k to text, and gives the arguments to then.
-func joinCast(k int, then kernelMaker) kernelMaker {
+// asText casts argument k to text, and gives the arguments to then.
+func asText(k int, then kernelMaker) kernelMaker {
 	return func(c *Call) Kernel {
 		f, _ := Cast(c.Args[k], tText.Type(), Explicit)
 		next := then(c)

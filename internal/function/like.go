@@ -2,11 +2,9 @@ package function
 
 import (
 	"bytes"
-	"unicode/utf8"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
-	"pghbase/internal/types/ascii"
 	"pghbase/internal/vector"
 )
 
@@ -84,13 +82,6 @@ func likeKernel(o likeOptions) kernelMaker {
 			return nil
 		}
 	}
-}
-
-func appendLower(dst, s []byte) []byte {
-	for _, b := range s {
-		dst = append(dst, ascii.Lower(b))
-	}
-	return dst
 }
 
 // likePattern is a pattern cut at each %. Every part matches a fixed number of characters,
@@ -179,11 +170,7 @@ func (p *likePattern) cutBack(s []byte, part likePart) (_ []byte, ok bool) {
 			if len(s) == 0 {
 				return nil, false
 			}
-			size := 1
-			if !p.raw {
-				_, size = utf8.DecodeLastRune(s)
-			}
-			s = s[:len(s)-size]
+			s = s[:len(s)-lastSize(s, p.raw)]
 		}
 	}
 	return s, true
@@ -206,14 +193,6 @@ func (p *likePattern) cutThrough(s []byte, part likePart) ([]byte, bool) {
 		s = s[at+1:]
 	}
 	return nil, false
-}
-
-// firstSize is the length of the character, or if raw the byte, that starts s.
-func firstSize(s []byte, raw bool) int {
-	if raw {
-		return 1
-	}
-	return charSize(s[0])
 }
 
 func checkEscape(escape []byte, raw bool) error {
