@@ -2,7 +2,6 @@ package function
 
 import (
 	"slices"
-	"strconv"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
@@ -66,13 +65,8 @@ func countDimensions(a []byte) (int64, error) {
 }
 
 func appendDimensions(dst, a []byte) ([]byte, error) {
-	n, err := countDimensions(a)
-	for k := range int(n) {
-		dim := types.Array(a).Dim(k)
-		dst = strconv.AppendInt(append(dst, '['), int64(dim.Lower), 10)
-		dst = append(strconv.AppendInt(append(dst, ':'), int64(dim.Upper()), 10), ']')
-	}
-	return dst, err
+	_, err := dimension(a, 1)
+	return types.Array(a).AppendBounds(dst), err
 }
 
 // arrayJoiner has the forms of ||, in all of which a null array counts as empty.

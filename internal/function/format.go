@@ -3,65 +3,20 @@ package function
 import (
 	"bytes"
 	"math"
-	"strconv"
 	"unicode/utf8"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/internal/types/ascii"
-	"pghbase/internal/types/numeric"
-	"pghbase/internal/vector"
 )
 
 func init() {
 	const formatDoc = "Fills in a template: %s is text, %I an identifier and %L a literal, each with an optional position and width."
-	literal := appendPure(appendLiteral)
 	register(stringsTitle,
 		scalar("format", sig(tText), tText, rowwise(format), formatDoc, "format('100%%')", "100%").calledOnNull().stable(),
 		scalar("format", sig(tText, Any), tText, rowwise(format), formatDoc, "format('%I = %L%3s', 'Key', 'a', 7)", `"Key" = 'a'  7`).
 			variadic().calledOnNull().stable(),
-		scalar("quote_ident", sig(tText), tText, appendPure(appendIdentifier), "As an identifier of SQL.", "quote_ident('order')", `"order"`),
-		scalar("quote_literal", sig(tText), tText, literal, "As a literal of SQL.", "quote_literal('it''s')", "'it''s'"),
-		scalar("quote_literal", sig(AnyElement), tText, asText(0, literal), "As a literal of SQL.", "quote_literal(4.5)", "'4.5'").stable(),
-		scalar("quote_nullable", sig(tText), tText, quoteNullable(literal), "As a literal of SQL, or the word NULL.", "quote_nullable(NULL) || ';'", "NULL;").calledOnNull(),
-		scalar("quote_nullable", sig(AnyElement), tText, quoteNullable(asText(0, literal)), "As a literal of SQL, or the word NULL.",
-			"quote_nullable(true)", "'true'").calledOnNull().stable(),
-		scalar("pg_size_pretty", sig(tInt8), tText, appendPure(appendSize), "A number of bytes, in a fitting unit.", "pg_size_pretty(52428800::int8)", "50 MB"),
-		scalar("pg_size_pretty", sig(tNumeric), tText, appendUnary(appendNumericSize), "A number of bytes, in a fitting unit.", "pg_size_pretty(1e15)", "909 TB"),
 	)
-}
-
-func appendIdentifier(dst, s []byte) []byte { return append(dst, types.QuoteIdentifier(string(s))...) }
-
-func appendLiteral(dst, s []byte) []byte {
-	if bytes.IndexByte(s, '\\') >= 0 {
-		dst = append(dst, 'E')
-	}
-	dst = append(dst, '\'')
-	for _, b := range s {
-		if dst = append(dst, b); b == '\'' || b == '\\' {
-			dst = append(dst, b)
-		}
-	}
-	return append(dst, '\'')
-}
-
-var nullWord = []byte("NULL")
-
-func quoteNullable(quote kernelMaker) kernelMaker {
-	return func(c *Call) Kernel {
-		kernel := quote(c)
-		var live []int32
-		return func(out *vector.Vector, args []*vector.Vector, sel []int32) error {
-			live = live[:0]
-			for _, i := range sel {
-				if out.Bytes[i] = nullWord; !args[0].Nulls[i] {
-					live = append(live, i)
-				}
-			}
-			return kernel(out, args, live)
-		}
-	}
 }
 
 // templateFiller is the state of one call of format.
@@ -204,29 +159,4 @@ func (f *templateFiller) convert(position int64) ([]byte, error) {
 		f.quoted = appendLiteral(f.quoted[:0], d.Bytes)
 	}
 	return f.quoted, nil
-}
-
-// appendSize moves to the next unit when that would show at least 10.
-func appendSize(dst []byte, n int64) []byte {
-	if -10240 < n && n < 10240 {
-		return append(strconv.AppendInt(dst, n, 10), " bytes"...)
-	}
-	units := []string{" kB", " MB", " GB", " TB", " PB"}
-	halves := n / 512
-	for ; len(units) > 1 && max(halves, -halves) >= 20479; units = units[1:] {
-		halves /= 1024
-	}
-	return append(strconv.AppendInt(dst, (halves+halves%2)/2, 10), units[0]...)
-}
-
-func appendNumericSize(dst, v []byte) ([]byte, error) {
-	whole, err := numeric.Trunc(dst, v, 0)
-	if err != nil {
-		return nil, err
-	}
-	n, err := bigint.fromNumeric(whole)
-	if -10240 < n && n < 10240 {
-		return append(numeric.AppendText(dst, v), " bytes"...), err
-	}
-	return appendSize(dst, n), nil
 }

@@ -135,7 +135,7 @@ func makeRow(c *Call) rowFunc {
 		for k := 0; k < len(args); k += 2 {
 			buf = types.AppendField(buf, args[k].Bytes, c.Args[k+1], args[k+1])
 		}
-		return built(buf, nil)
+		return built(buf, types.CheckRecord(buf))
 	}
 }
 
