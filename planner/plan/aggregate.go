@@ -113,12 +113,18 @@ func withResults(columns []Column, calls []*AggregateCall) []Column {
 	return columns
 }
 
+// Exprs points at all that the call evaluates.
+func (c *AggregateCall) Exprs() []**expr.Expr {
+	all := keyExprs(append(pointers(nil, c.Args), &c.Filter), c.Order)
+	if f := c.Frame; f != nil {
+		all = append(all, &f.Start.Offset, &f.Start.Edge, &f.Start.Key, &f.End.Offset, &f.End.Edge, &f.End.Key)
+	}
+	return all
+}
+
 func callExprs(to []**expr.Expr, calls []*AggregateCall) []**expr.Expr {
 	for _, call := range calls {
-		to = keyExprs(append(pointers(to, call.Args), &call.Filter), call.Order)
-		if f := call.Frame; f != nil {
-			to = append(to, &f.Start.Offset, &f.Start.Edge, &f.Start.Key, &f.End.Offset, &f.End.Edge, &f.End.Key)
-		}
+		to = append(to, call.Exprs()...)
 	}
 	return to
 }

@@ -8,6 +8,11 @@ type SortKey struct {
 	Desc, NullsFirst bool
 }
 
+// Equal reports whether two keys are the same.
+func (k SortKey) Equal(other SortKey) bool {
+	return k.Desc == other.Desc && k.NullsFirst == other.NullsFirst && expr.Equal(k.Value, other.Value)
+}
+
 func keyExprs(to []**expr.Expr, keys []SortKey) []**expr.Expr {
 	for i := range keys {
 		to = append(to, &keys[i].Value)

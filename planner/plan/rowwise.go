@@ -12,6 +12,14 @@ type Filter struct {
 	Where *expr.Expr
 }
 
+// Filtered returns the input under a condition, which may be nil.
+func Filtered(input Node, where *expr.Expr) Node {
+	if where == nil {
+		return input
+	}
+	return &Filter{Unary{input}, where}
+}
+
 // Exprs points at the condition.
 func (f *Filter) Exprs() []**expr.Expr { return []**expr.Expr{&f.Where} }
 

@@ -114,3 +114,14 @@ type Deallocate struct{ Name string }
 
 // Discard is DISCARD ALL.
 type Discard struct{}
+
+// Query returns the query that the statement runs or explains, if there is one.
+func (s *Statement) Query() *Query {
+	switch c := s.Command.(type) {
+	case *Query:
+		return c
+	case *Explain:
+		return c.Query
+	}
+	return nil
+}

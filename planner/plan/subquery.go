@@ -1,6 +1,9 @@
 package plan
 
-import "pghbase/internal/expr"
+import (
+	"pghbase/internal/expr"
+	"pghbase/internal/types"
+)
 
 // Subquery is the plan of an expr.Subquery node. The node's first arguments are
 // the values of Outer, and the rest those of Operands.
@@ -16,6 +19,8 @@ type Subquery struct {
 	// Hashable says that Test is the equality of each operand with Root's column
 	// in the same place, which has its type.
 	Hashable bool
+
+	volatile bool
 }
 
 // SubqueryKind says what a subquery's rows become.
@@ -30,8 +35,15 @@ const (
 	Any
 )
 
+// Expr returns the subquery as an expression, and sets Outer.
+func (s *Subquery) Expr(t types.Type, operands ...*expr.Expr) *expr.Expr {
+	outer := Free(s.Root)
+	s.Outer, s.volatile = IDs(outer), Volatile(s.Root)
+	return &expr.Expr{Op: expr.Subquery, Type: t, Name: "SubPlan", Plan: s, Args: append(Refs(outer), operands...)}
+}
+
 // Volatile reports whether the plan calls a volatile function.
-func (s *Subquery) Volatile() bool { return Volatile(s.Root) }
+func (s *Subquery) Volatile() bool { return s.volatile }
 
 // Volatile reports whether anything under n calls a volatile function.
 func Volatile(n Node) bool {

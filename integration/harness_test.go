@@ -1,0 +1,180 @@
+package integration
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"pghbase/internal/gateway"
+	"pghbase/internal/gateway/gatewaytest"
+	"pghbase/internal/store"
+	"pghbase/internal/store/hbase"
+	"pghbase/internal/testenv"
+	"pghbase/internal/types"
+)
+
+// site is a gateway under test, and what it runs on.
+type site struct {
+	*gateway.Gateway
+	// Config has the store, the gateway's own namespace and the folder for file tables.
+	gateway.Config
+	// data is an HBase namespace for the test's mapped tables.
+	data string
+}
+
+// onHBase starts a gateway on the real HBase, in new namespaces.
+func onHBase(t testing.TB) *site {
+	t.Helper()
+	return newSite(t, openHBase(t))
+}
+
+// onEmbedded starts a gateway on an empty embedded store.
+func onEmbedded(t testing.TB) *site {
+	t.Helper()
+	return newSite(t, gatewaytest.MemoryStore(t))
+}
+
+func openHBase(t testing.TB) store.Store {
+	t.Helper()
+	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func newSite(t testing.TB, s store.Store) *site {
+	t.Helper()
+	config := gateway.Config{Store: s, Namespace: testenv.Namespace(t), Files: t.TempDir(), Password: "test"}
+	return site{Config: config, data: testenv.Namespace(t)}.start(t)
+}
+
+func (s site) start(t testing.TB) *site {
+	t.Helper()
+	s.Gateway = gatewaytest.Start(t, s.Config)
+	return &s
+}
+
+// another starts a second gateway on the same HBase namespace, with its own connections.
+func (s site) another(t testing.TB) *site {
+	t.Helper()
+	s.Store = openHBase(t)
+	return s.start(t)
+}
+
+func (s *site) connect(t testing.TB) *client {
+	t.Helper()
+	return &client{testenv.Connect(t, s.URL()), t}
+}
+
+// postgres connects to the real PostgreSQL, in a schema of its own.
+func postgres(t testing.TB) *client {
+	t.Helper()
+	return &client{testenv.PostgresConn(t), t}
+}
+
+// client sends simple queries, and fails its test on what was not expected.
+type client struct {
+	*pgx.Conn
+	t testing.TB
+}
+
+// answer is what the last statement of a query gave, as text.
+type answer struct {
+	// fields has "name type" for each column; rows has each row's values between bars.
+	fields, rows []string
+	tag          string
+	err          *pgconn.PgError
+}
+
+// ask fails the test only if the connection does.
+func (c *client) ask(sql string) (a answer) {
+	c.t.Helper()
+	results := c.PgConn().Exec(context.Background(), sql)
+	for results.NextResult() {
+		a = answer{}
+		reader := results.ResultReader()
+		for _, f := range reader.FieldDescriptions() {
+			a.fields = append(a.fields, fmt.Sprintf("%s %s", f.Name, types.Type{OID: types.OID(f.DataTypeOID), Mod: f.TypeModifier + 1}))
+		}
+		for reader.NextRow() {
+			a.rows = append(a.rows, rowText(reader.Values()))
+		}
+		tag, _ := reader.Close() // the error comes again below
+		a.tag = tag.String()
+	}
+	if err := results.Close(); err != nil && !errors.As(err, &a.err) {
+		c.t.Fatalf("%s: %v", sql, err)
+	}
+	return a
+}
+
+func rowText(values [][]byte) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		if texts[i] = string(value); value == nil {
+			texts[i] = "NULL"
+		}
+	}
+	return strings.Join(texts, "|")
+}
+
+// run returns the rows of a query that must succeed. With args, sql is a format.
+func (c *client) run(sql string, args ...any) []string {
+	c.t.Helper()
+	if len(args) > 0 {
+		sql = fmt.Sprintf(sql, args...)
+	}
+	a := c.ask(sql)
+	if a.err != nil {
+		c.t.Fatalf("%s: %v; %s", sql, a.err, a.err.Detail)
+	}
+	return a.rows
+}
+
+// want checks a query's rows, in order.
+func (c *client) want(sql string, rows ...string) {
+	c.t.Helper()
+	if got := c.run(sql); !slices.Equal(got, rows) {
+		c.t.Errorf("%s:\n got %q\nwant %q", sql, got, rows)
+	}
+}
+
+// wantError checks a statement's SQLSTATE, and that its message, detail or hint has each phrase.
+func (c *client) wantError(sql, code string, phrases ...string) {
+	c.t.Helper()
+	err := c.ask(sql).err
+	if err == nil || err.Code != code {
+		c.t.Errorf("%s: got %v, want %s", sql, err, code)
+		return
+	}
+	for _, phrase := range phrases {
+		if said := strings.Join([]string{err.Message, err.Detail, err.Hint, err.Where}, "\n"); !strings.Contains(said, phrase) {
+			c.t.Errorf("%s: the error lacks %q:\n%s", sql, phrase, said)
+		}
+	}
+}
+
+// String is the form in which two servers' answers are compared.
+func (a answer) String() string {
+	switch {
+	case a.err != nil:
+		return "ERROR " + a.err.Code
+	case a.fields == nil:
+		return a.tag
+	}
+	return strings.Join(append([]string{strings.Join(a.fields, "|")}, a.rows...), "\n")
+}
+
+// sorted returns the answer with its rows in a fixed order.
+func (a answer) sorted() answer {
+	a.rows = slices.Sorted(slices.Values(a.rows))
+	return a
+}

@@ -1,0 +1,141 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"pghbase/internal/pgerr"
+	"pghbase/internal/table"
+	"pghbase/planner/plan"
+)
+
+// maxRelations bounds one FROM clause, whose joins take cubic time to order.
+const maxRelations = 250
+
+// source is something in FROM, and the names that it makes visible.
+type source struct {
+	node      plan.Node
+	relations []*relation
+}
+
+// from joins the items of a FROM clause onto first, which may be nil, and adds
+// their names to the current scope.
+func (b *binder) from(items []*ast.Node, first plan.Node) plan.Node {
+	hidden := b.scope.relations // the target of an UPDATE or DELETE is not even visible to LATERAL
+	b.scope.relations = nil
+	var visible []*relation
+	for _, item := range items {
+		s := b.fromItem(item, visible)
+		b.checkNames(slices.Concat(hidden, visible), s.relations)
+		if visible = append(visible, s.relations...); first == nil {
+			first = s.node
+		} else {
+			first = b.joined(&plan.Join{Left: first, Right: s.node})
+		}
+		if b.tooManyRelations(visible) {
+			break
+		}
+	}
+	b.scope.relations = slices.Concat(hidden, visible)
+	if first == nil {
+		return oneRow()
+	}
+	return first
+}
+
+func (b *binder) tooManyRelations(relations []*relation) bool {
+	if len(relations) > 2*maxRelations { // a JOIN adds one of its own
+		b.report(nowhere, tooComplex("A FROM clause may join %d tables.", maxRelations))
+	}
+	return b.failed()
+}
+
+// fromItem binds one item. Earlier lists what it may refer to if it is lateral.
+func (b *binder) fromItem(n *ast.Node, earlier []*relation) source {
+	defer b.ascend()
+	if b.descend() {
+		switch item := n.Node.(type) {
+		case *ast.Node_RangeVar:
+			return b.named(item.RangeVar)
+		case *ast.Node_JoinExpr:
+			return b.join(item.JoinExpr, earlier)
+		case *ast.Node_RangeSubselect:
+			return b.subselect(item.RangeSubselect, earlier)
+		case *ast.Node_RangeFunction:
+			return b.functions(item.RangeFunction, earlier)
+		case *ast.Node_RangeTableSample:
+			b.unsupported(location(n), "TABLESAMPLE")
+		}
+		b.unsupported(location(n), "%s", syntaxName(n))
+	}
+	return source{node: oneRow()}
+}
+
+// aliased names a node's columns, and the node itself, unless an alias does.
+func (b *binder) aliased(node plan.Node, name string, names []string, alias *ast.Alias) source {
+	name = cmp.Or(alias.GetAliasname(), name)
+	return source{node, []*relation{newRelation(name, b.renamed("table", name, names, alias.GetColnames()), node.Columns())}}
+}
+
+func (b *binder) named(v *ast.RangeVar) source {
+	if c := b.findCTE(v); c != nil {
+		return b.aliased(b.readCTE(c, v.Location), v.Relname, c.names, v.Alias)
+	}
+	t := b.table(v)
+	if t == nil {
+		return source{node: oneRow()}
+	}
+	return b.scan(t, v.Alias)
+}
+
+// table finds a table, or reports that there is none and returns nil.
+func (b *binder) table(v *ast.RangeVar) table.Source {
+	b.sameDatabase(v.Location, v.Catalogname)
+	schemas, shown := []string{v.Schemaname}, v.Schemaname+"."+v.Relname
+	if v.Schemaname == "" {
+		schemas, shown = b.Env.Session.SearchPath(), v.Relname
+	}
+	for _, schema := range schemas {
+		t, err := b.Catalog.Table(schema, v.Relname)
+		if err != nil {
+			b.report(v.Location, err)
+			return nil
+		}
+		if t != nil {
+			return t
+		}
+	}
+	if v.Schemaname == "pg_catalog" || v.Schemaname == "information_schema" {
+		b.unsupported(v.Location, "the system catalog %s", shown)
+	}
+	b.fail(v.Location, pgerr.UndefinedTable, "relation %q does not exist", shown)
+	return nil
+}
+
+func (b *binder) scan(t table.Source, alias *ast.Alias) source {
+	def := t.Def()
+	node := &plan.Scan{Table: t, Alias: alias.GetAliasname()}
+	names := make([]string, len(def.Columns))
+	for i, c := range def.Columns {
+		column := b.Column(c.Name, c.Type)
+		names[i], node.Cols, node.Ordinals = c.Name, append(node.Cols, column), append(node.Ordinals, i)
+		b.origins[column.ID] = plan.Field{Table: def.ID, Number: int16(i + 1)}
+	}
+	s := b.aliased(node, def.Name, names, alias)
+	if s.relations[0].table = def; alias == nil {
+		s.relations[0].schema = def.Schema
+	}
+	return s
+}
+
+func (b *binder) subselect(s *ast.RangeSubselect, earlier []*relation) source {
+	if !s.Lateral {
+		earlier = nil
+	}
+	defer b.enter(earlier...)()
+	defer b.forbid(limits{forbids: "FROM clause of their own query level"})()
+	r := b.query(s.Subquery.GetSelectStmt())
+	return b.aliased(b.project(r), "", r.names, s.Alias)
+}

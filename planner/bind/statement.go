@@ -1,0 +1,153 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"pghbase/internal/expr"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/types"
+	"pghbase/planner/plan"
+)
+
+// Statement binds a statement, taking column IDs from names. The trees in it
+// say what to compute, in the order written, and are not yet optimised.
+func Statement(p *Parsed, c *Context, names *plan.Namer) (*plan.Statement, error) {
+	b := &binder{
+		Context: c, Namer: names, scope: &scope{query: &query{}}, upsert: p.upsert, params: slices.Clone(c.Params),
+		origins: map[expr.ColumnID]plan.Field{}, written: map[*expr.Expr]int32{},
+	}
+	for i, t := range b.params {
+		if t.OID == 0 {
+			b.params[i] = types.Unknown.Type()
+		}
+	}
+	command, tag := b.statement(p.tree)
+	b.checkParams()
+	if b.failed() {
+		return nil, b.err
+	}
+	return &plan.Statement{Command: command, Tag: tag, Params: b.params, Notices: b.notices}, nil
+}
+
+func (b *binder) checkParams() {
+	const message = "could not determine data type of parameter $%d"
+	for i, t := range b.params {
+		if t.OID == types.Unknown {
+			b.fail(nowhere, pgerr.IndeterminateDatatype, message, i+1)
+		}
+	}
+	for _, use := range b.paramUses {
+		if use.Type.OID == types.Unknown {
+			b.fail(nowhere, pgerr.AmbiguousParameter, message, use.Index+1)
+		}
+	}
+}
+
+// statement returns a command and its tag.
+func (b *binder) statement(n *ast.Node) (any, string) {
+	if tag := queryTag(n); tag != "" {
+		return b.topQuery(n), tag
+	}
+	switch s := n.Node.(type) {
+	case *ast.Node_CopyStmt:
+		return b.copy(s.CopyStmt), "COPY"
+	case *ast.Node_ExplainStmt:
+		return b.explain(s.ExplainStmt), "EXPLAIN"
+	case *ast.Node_CreateSchemaStmt:
+		return b.createSchema(s.CreateSchemaStmt), "CREATE SCHEMA"
+	case *ast.Node_CreateForeignTableStmt:
+		return b.createForeignTable(s.CreateForeignTableStmt), "CREATE FOREIGN TABLE"
+	case *ast.Node_DropStmt:
+		drop := b.drop(s.DropStmt)
+		return drop, "DROP " + drop.Object
+	case *ast.Node_VariableSetStmt:
+		return b.set(s.VariableSetStmt)
+	case *ast.Node_VariableShowStmt:
+		return &plan.Show{Name: s.VariableShowStmt.Name}, "SHOW"
+	case *ast.Node_TransactionStmt:
+		return b.transaction(s.TransactionStmt)
+	case *ast.Node_DeallocateStmt:
+		if s.DeallocateStmt.Isall {
+			return &plan.Deallocate{}, "DEALLOCATE ALL"
+		}
+		return &plan.Deallocate{Name: s.DeallocateStmt.Name}, "DEALLOCATE"
+	case *ast.Node_DiscardStmt:
+		b.refuse(nowhere, feature{"DISCARD other than DISCARD ALL", s.DiscardStmt.Target != ast.DiscardMode_DISCARD_ALL})
+		return &plan.Discard{}, "DISCARD ALL"
+	}
+	name := syntaxName(n)
+	if usual, ok := statementNames[name]; ok {
+		name = usual
+	}
+	b.unsupported(nowhere, "%s", name)
+	return nil, ""
+}
+
+// statementNames has the statements that the parser calls something else.
+var statementNames = map[string]string{
+	"CREATE": "CREATE TABLE", "INDEX": "CREATE INDEX", "VIEW": "CREATE VIEW", "RULE": "CREATE RULE", "RENAME": "ALTER ... RENAME",
+	"CREATE SEQ": "CREATE SEQUENCE", "ALTER SEQ": "ALTER SEQUENCE", "CREATE TRIG": "CREATE TRIGGER", "CREATEDB": "CREATE DATABASE",
+	"DROPDB": "DROP DATABASE", "CREATE ENUM": "CREATE TYPE", "COMPOSITE TYPE": "CREATE TYPE", "CLOSE PORTAL": "CLOSE",
+	"REFRESH MAT VIEW": "REFRESH MATERIALIZED VIEW", "CREATE FOREIGN SERVER": "CREATE SERVER",
+}
+
+// queryTag is the tag of a statement that runs as a tree, and empty for any other.
+func queryTag(n *ast.Node) string {
+	switch n.Node.(type) {
+	case *ast.Node_SelectStmt:
+		return "SELECT"
+	case *ast.Node_InsertStmt:
+		return "INSERT"
+	case *ast.Node_UpdateStmt:
+		return "UPDATE"
+	case *ast.Node_DeleteStmt:
+		return "DELETE"
+	case *ast.Node_MergeStmt:
+		return "MERGE"
+	}
+	return ""
+}
+
+func (b *binder) topQuery(n *ast.Node) *plan.Query {
+	var r *result
+	q := &plan.Query{}
+	if s := n.GetSelectStmt(); s != nil {
+		r, q.Fields = b.query(s), []plan.Field{}
+	} else {
+		r = b.modification(n)
+	}
+	root := b.project(r)
+	for i, column := range root.Cols {
+		field := b.origins[column.ID]
+		field.Name, field.Type = r.names[i], column.Type
+		q.Fields = append(q.Fields, field)
+	}
+	q.Root, q.Writes = root, b.writes
+	return q
+}
+
+func (b *binder) explain(s *ast.ExplainStmt) *plan.Explain {
+	e := &plan.Explain{}
+	for _, n := range s.Options {
+		switch option := n.GetDefElem(); option.Defname {
+		case "analyze":
+			e.Analyze = b.flag(option)
+		case "timing", "summary":
+			e.NoTiming = e.NoTiming || !b.flag(option)
+		case "costs", "verbose", "buffers", "settings", "wal":
+			b.refuse(option.Location, feature{"EXPLAIN " + option.Defname, b.flag(option)})
+		case "format":
+			b.refuse(option.Location, feature{"EXPLAIN format " + word(option.Arg), word(option.Arg) != "text"})
+		default:
+			b.fail(option.Location, pgerr.SyntaxError, "unrecognized EXPLAIN option %q", option.Defname)
+		}
+	}
+	if queryTag(s.Query) == "" {
+		b.unsupported(nowhere, "EXPLAIN of %s", syntaxName(s.Query))
+		return e
+	}
+	e.Query = b.topQuery(s.Query)
+	return e
+}

@@ -1,0 +1,107 @@
+// Package planner turns SQL text into a plan. It does no I/O.
+//
+// Package bind makes a tree that says what to compute. The phases listed in
+// this file then rewrite it, in place, into one that says how. No phase changes
+// a result. A scan keeps its filter as an expression: the table turns that into
+// key ranges when the scan starts, so one plan serves any parameters.
+package planner
+
+import (
+	"pghbase/internal/expr"
+	"pghbase/planner/bind"
+	"pghbase/planner/plan"
+)
+
+// The planner's inputs.
+type (
+	Parsed  = bind.Parsed
+	Catalog = bind.Catalog
+	Context = bind.Context
+)
+
+// Parse splits and parses statements. Error offsets count from the start of sql.
+func Parse(sql string) ([]*Parsed, error) { return bind.Parse(sql) }
+
+// Plan binds and optimises a statement.
+func Plan(p *Parsed, c *Context) (*plan.Statement, error) {
+	o := &optimizer{Context: c}
+	statement, err := bind.Statement(p, c, &o.Namer)
+	if err != nil {
+		return nil, err
+	}
+	if q := statement.Query(); q != nil {
+		q.Root = o.optimize(q.Root)
+	}
+	if o.err != nil {
+		return nil, o.err
+	}
+	return statement, nil
+}
+
+// optimizer is the state of optimising one statement.
+type optimizer struct {
+	*Context
+	plan.Namer
+	estimates
+	// uses counts the places where each subquery stands.
+	uses map[*plan.Subquery]int
+	// unfolded says that computing some constant failed.
+	unfolded bool
+	err      error
+}
+
+// optimize runs the phases. The root of a query or subquery is a projection, so
+// the phases are free to add and reorder the columns below it.
+func (o *optimizer) optimize(root plan.Node) plan.Node {
+	o.countSubqueries(root)
+	root = o.simplify(root)
+	done := map[*plan.Subquery]bool{}
+	var finish func(plan.Node) plan.Node
+	finish = func(n plan.Node) plan.Node {
+		for _, phase := range phases {
+			n = phase(o, n)
+		}
+		eachSubquery(n, func(sub *plan.Subquery) {
+			if !done[sub] {
+				done[sub], sub.Root = true, finish(firstRows(sub))
+			}
+		})
+		return n
+	}
+	return finish(root)
+}
+
+// phases follow simplify, for the query and then for each subquery that is left.
+var phases = []func(*optimizer, plan.Node) plan.Node{
+	(*optimizer).pushFilters,
+	(*optimizer).useOrders,
+	(*optimizer).chooseJoins,
+	(*optimizer).pruneColumns,
+	(*optimizer).mergeProjections,
+	(*optimizer).reportConstantErrors,
+}
+
+// rewrite applies a rule to every node, inputs first.
+func rewrite(n plan.Node, rule func(plan.Node) plan.Node) plan.Node {
+	for _, input := range n.Inputs() {
+		*input = rewrite(*input, rule)
+	}
+	return rule(n)
+}
+
+// eachSubquery visits the subqueries in the expressions under n, but not those inside them.
+func eachSubquery(n plan.Node, visit func(*plan.Subquery)) {
+	plan.Walk(n, func(n plan.Node) {
+		for _, e := range n.Exprs() {
+			subqueriesIn(*e, visit)
+		}
+	})
+}
+
+func subqueriesIn(e *expr.Expr, visit func(*plan.Subquery)) {
+	e.Walk(func(e *expr.Expr) {
+		if e.Op == expr.Subquery {
+			visit(e.Plan.(*plan.Subquery))
+		}
+	})
+}
