@@ -70,6 +70,13 @@ type binder struct {
 	err     error
 }
 
+func newBinder(c *Context, names *plan.Namer) *binder {
+	return &binder{
+		Context: c, Namer: names, scope: &scope{query: &query{}},
+		origins: map[expr.ColumnID]plan.Field{}, written: map[*expr.Expr]int32{},
+	}
+}
+
 func (b *binder) failed() bool { return b.err != nil }
 
 // report keeps err if it is the first, and returns a value to go on with.
@@ -161,7 +168,7 @@ func syntaxName(n *ast.Node) string {
 func (b *binder) builtin(at int32, name []*ast.Node, missing pgerr.Code, what string) string {
 	parts := words(name)
 	if n := len(parts); n > 1 && parts[n-2] != "pg_catalog" {
-		if !b.Catalog.HasSchema(parts[n-2]) {
+		if b.Catalog != nil && !b.Catalog.HasSchema(parts[n-2]) {
 			b.fail(at, pgerr.InvalidSchemaName, "schema %q does not exist", parts[n-2])
 		}
 		b.fail(at, missing, "%s %s does not exist", what, strings.Join(parts, "."))

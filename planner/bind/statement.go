@@ -5,7 +5,6 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
-	"pghbase/internal/expr"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/planner/plan"
@@ -14,10 +13,8 @@ import (
 // Statement binds a statement, taking column IDs from names. The trees in it
 // say what to compute, in the order written, and are not yet optimised.
 func Statement(p *Parsed, c *Context, names *plan.Namer) (*plan.Statement, error) {
-	b := &binder{
-		Context: c, Namer: names, scope: &scope{query: &query{}}, upsert: p.upsert, params: slices.Clone(c.Params),
-		origins: map[expr.ColumnID]plan.Field{}, written: map[*expr.Expr]int32{},
-	}
+	b := newBinder(c, names)
+	b.upsert, b.params = p.upsert, slices.Clone(c.Params)
 	for i, t := range b.params {
 		if t.OID == 0 {
 			b.params[i] = types.Unknown.Type()

@@ -1,0 +1,6 @@
+package catalog
+
+// Statistics is what a sample showed of a table.
+type Statistics struct {
+	Rows float64
+}
