@@ -36,7 +36,8 @@ type WriteRequest struct {
 // and checks NOT NULL.
 type Writer interface {
 	// Write makes an edit row by row, in order, and gives each position a verdict.
-	// Where that is Exists, existing has the token of the row that is in the way.
+	// Where that is Exists, existing has the token of the row that is in the way,
+	// and lasts until the next Insert or Upsert.
 	Write(edit *Edit) (verdicts []Verdict, existing *vector.Vector, err error)
 	// Load returns, by ordinal, some columns of the rows that tokens stand for. The
 	// vectors are as long as tokens, and the caller may change them.

@@ -68,12 +68,12 @@ func (w *writer) Write(edit *table.Edit) (_ []table.Verdict, _ *vector.Vector, e
 	}
 	span := vector.Span(edit.Sel)
 	w.verdicts = slices.Grow(w.verdicts[:0], span)[:span]
-	w.existing.Reset(span)
 	w.keyArena.Reset()
 	w.stage.mu.Lock()
 	defer w.stage.mu.Unlock()
 	switch edit.Kind {
 	case table.Insert, table.Upsert:
+		w.existing.Reset(span)
 		err = w.insert(edit)
 	case table.Update:
 		err = w.update(edit)
