@@ -77,7 +77,7 @@ const maxMaskedRanges = 256
 
 // choose completes a plan, by what a sample of the table says.
 func (s *Scan) choose(p *plan) error {
-	large := p.whole() && s.query.Want == 0
+	large := s.plan.whole() && s.query.Want == 0
 	if p.chosen || p.pattern == "" && !large {
 		return nil
 	}

@@ -113,26 +113,33 @@ func (s *Scan) Close() {
 type opener func(context.Context) store.Scanner
 
 func (s *Scan) open() (store.Scanner, error) {
-	order := s.query.Order
-	if order == nil {
-		return s.openUnordered()
+	if err := s.choose(s.plan); err != nil {
+		return nil, err
 	}
-	if !order.Wraps {
-		return s.openOrdered(s.plan)
+	switch order := s.query.Order; {
+	case order == nil:
+		return s.openUnordered(s.plan)
+	case order.Wraps:
+		return s.openHalves(order)
 	}
+	return s.openOrdered(s.plan), nil
+}
+
+// openHalves reads the keys in which a field is negative, and then the others.
+func (s *Scan) openHalves(order *Order) (store.Scanner, error) {
 	halves := []ranges.Span{{Lo: []byte{0x80}}, {Hi: []byte{0x80}}}
 	if order.Reverse {
 		slices.Reverse(halves)
 	}
 	var steps []opener
 	for _, half := range halves {
-		scanner, err := s.openOrdered(s.newPlan(restrict(s.query.Boxes, order.Field, half)))
-		if err != nil {
+		p := s.newPlan(restrict(s.query.Boxes, order.Field, half))
+		if err := s.choose(p); err != nil {
 			return nil, err
 		}
 		// A plan may read beyond its boxes, but the halves must not overlap.
 		steps = append(steps, func(context.Context) store.Scanner {
-			return &sieve{scanner, func(key []byte) bool {
+			return &sieve{s.openOrdered(p), func(key []byte) bool {
 				return half.Has(key[max(s.table.layout.Offset(key, order.Field), 0):])
 			}}
 		})
@@ -157,30 +164,22 @@ func restrict(boxes []keyrange.Box, field int, within ranges.Span) (parts []keyr
 // mergeBytes is about how much the replies of all buckets of a merge may hold.
 const mergeBytes = 16 << 20
 
-// openOrdered does no I/O but that of sampling, so its result need not be closed if it is never read.
-func (s *Scan) openOrdered(p *plan) (store.Scanner, error) {
-	if err := s.choose(p); err != nil {
-		return nil, err
-	}
+func (s *Scan) openOrdered(p *plan) store.Scanner {
 	if p.ranges == nil {
-		return newChain(s.ctx, s.gets(p.keys)), nil
+		return newChain(s.ctx, s.gets(p.keys))
 	}
 	buckets := slices.DeleteFunc(s.table.layout.Salt(p.ranges), func(b []ranges.Span) bool { return b == nil })
 	if len(buckets) == 1 {
-		return newChain(s.ctx, s.steps(p, buckets[0], 0)), nil
+		return s.step(p, buckets[0], replyBytes)(s.ctx)
 	}
 	inputs := make([]store.Scanner, len(buckets))
 	for i, bucket := range buckets {
-		inputs[i] = newChain(s.ctx, s.steps(p, bucket, min(mergeBytes/len(buckets), replyBytes)))
+		inputs[i] = s.step(p, bucket, min(mergeBytes/len(buckets), replyBytes))(s.ctx)
 	}
-	return &merge{inputs: inputs, reverse: s.query.Order.Reverse}, nil
+	return &merge{inputs: inputs, reverse: s.query.Order.Reverse}
 }
 
-func (s *Scan) openUnordered() (store.Scanner, error) {
-	p := s.plan
-	if err := s.choose(p); err != nil {
-		return nil, err
-	}
+func (s *Scan) openUnordered(p *plan) (store.Scanner, error) {
 	steps := s.gets(p.keys)
 	if p.ranges != nil {
 		pieces, err := s.divide(p)
@@ -188,7 +187,7 @@ func (s *Scan) openUnordered() (store.Scanner, error) {
 			return nil, err
 		}
 		for _, piece := range pieces {
-			steps = append(steps, s.steps(p, piece, replyBytes)...)
+			steps = append(steps, s.step(p, piece, replyBytes))
 		}
 	}
 	if len(steps) < 2 || s.query.Want > 0 {
@@ -254,26 +253,18 @@ func cut(spans []ranges.Span, at [][]byte) (groups [][]ranges.Span) {
 	return groups
 }
 
-// steps returns the scanners that read some of a plan's salted ranges, in the query's order.
-func (s *Scan) steps(p *plan, spans []ranges.Span, replyBytes int) (steps []opener) {
+// step reads some of a plan's salted ranges, in the query's order.
+func (s *Scan) step(p *plan, spans []ranges.Span, replyBytes int) opener {
 	scan := store.Scan{
 		Read: s.query.Read, Filter: p.filter, Want: s.query.Want, ReplyBytes: replyBytes, Bulk: p.bulk,
 		Reverse: s.query.Order != nil && s.query.Order.Reverse,
 	}
-	if p.skip == byReseeking {
-		return []opener{func(ctx context.Context) store.Scanner {
+	return func(ctx context.Context) store.Scanner {
+		if p.skip == byReseeking {
 			return &reseeker{ctx: ctx, s: s, plan: p, scan: scan, left: spans}
-		}}
+		}
+		return s.query.Store.Scan(ctx, over(scan, spans))
 	}
-	// A region server follows the hints of masks or of a list of ranges, but not both.
-	each := len(spans)
-	if p.skip == byMasks {
-		each = 1
-	}
-	for group := range slices.Chunk(spans, each) {
-		steps = append(steps, func(ctx context.Context) store.Scanner { return s.query.Store.Scan(ctx, over(scan, group)) })
-	}
-	return steps
 }
 
 // over returns the scan with the spans as its ranges.

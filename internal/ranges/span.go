@@ -91,12 +91,6 @@ func (s *Span) absorb(next Span) bool {
 	return true
 }
 
-// Covers reports whether b is in one of some tidy spans.
-func Covers(spans []Span, b []byte) bool {
-	spans = from(spans, b)
-	return len(spans) > 0 && spans[0].Has(b)
-}
-
 // from drops the tidy spans that are wholly below b.
 func from(spans []Span, b []byte) []Span {
 	return spans[sort.Search(len(spans), func(i int) bool { return spans[i].endsAfter(b) }):]
