@@ -131,7 +131,7 @@ func (s subject) mustFind(t *testing.T, iv ranges.Interval, holdings []holding) 
 	for _, h := range holdings {
 		found := slices.ContainsFunc(spans, func(span ranges.Span) bool { return span.Has(h.bytes) }) && pattern.Match(h.bytes)
 		if side(iv.Lo, h.value) < 0 && side(iv.Hi, h.value) > 0 && !found {
-			t.Fatalf("%s: a search for %v by %x and /%s/ misses %s, stored as %q", s.name, iv, spans, pattern, exprtest.Text(s.t, h.value), h.bytes)
+			t.Fatalf("%s: a search for %v by %v and /%s/ misses %s, stored as %q", s.name, iv, spans, pattern, exprtest.Text(s.t, h.value), h.bytes)
 		}
 	}
 }
