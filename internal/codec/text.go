@@ -168,7 +168,7 @@ func leftPad(o Options) byte {
 }
 
 func uuidPattern(iv ranges.Interval) string {
-	if !iv.Lo.Bounded() || !bytes.Equal(iv.Lo.Value.Bytes, iv.Hi.Value.Bytes) {
+	if !iv.Lo.Bounded() || !iv.Hi.Bounded() || !bytes.Equal(iv.Lo.Value.Bytes, iv.Hi.Value.Bytes) {
 		return ""
 	}
 	var groups []string

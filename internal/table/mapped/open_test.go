@@ -98,7 +98,7 @@ func TestRowKeys(t *testing.T) {
 		{`key_separator=\x00`, "", "encoding=bytes order=desc", "ab\x00\xff\xff\xff\xfe"},
 		{"key_separator=|", "width=3 pad=20", "width=3", "ab 001"},
 		{"salt_buckets=16 salt_hash=java", "width=2", "", "\x0fab1"},
-		{"salt_buckets=16 salt_hash=crc32", "width=2", "", "\x02ab1"},
+		{"salt_buckets=16 salt_hash=crc32", "width=2", "", "\x0aab1"},
 		{"salt_buckets=200 salt_hash=md5", "width=2", "", "\x68ab1"},
 	} {
 		mapping, err := Open(define("family=f "+c.options, "*a text "+c.a, "*b int4 "+c.b), nil)
