@@ -91,8 +91,9 @@ func printed(t types.Type, o Options) form {
 			f.parse, f.listed = onlySpelled(f.parse, f.spellings, textKeyHint), true
 		}
 	case types.UUID:
-		f.pattern = uuidPattern
-		if o.Key {
+		if !o.Key {
+			f.pattern = uuidPattern
+		} else {
 			f.spellings = append(f.spellings, upper(f.spellings[0]), appendHex, upper(appendHex))
 			if o.Width == hex.EncodedLen(uuidSize) {
 				f.spellings = f.spellings[2:]
@@ -100,8 +101,9 @@ func printed(t types.Type, o Options) form {
 			f.parse, f.listed = onlySpelled(f.parse, f.spellings, textKeyHint), true
 		}
 	case types.Inet:
-		f.pattern = inetPattern
-		if o.Key {
+		if !o.Key {
+			f.pattern = inetPattern
+		} else {
 			f.parse, f.listed = onlySpelled(f.parse, f.spellings, textKeyHint), true
 		}
 	}
