@@ -100,7 +100,7 @@ func (c *Codec) appendFramed(spans []ranges.Span, s ranges.Span) []ranges.Span {
 // Pattern returns a Java regular expression that finds the cells holding a value
 // in the set, or "" if the codec has none. It serves forms that Spans cannot.
 func (c *Codec) Pattern(set *ranges.Set) string {
-	if c.pattern == nil || set.AllValues() {
+	if c.pattern == nil || len(set.Intervals) == 0 || set.AllValues() {
 		return ""
 	}
 	choices := make([]string, 0, len(set.Intervals))

@@ -64,8 +64,12 @@ func newCurve(call *expr.Expr, at int, scope *expr.Scope) (*curve, bool) {
 	}
 	f := &curve{call: call, program: program, input: vector.NewBatch([]types.Type{t}), zone: scope.Env.Zone}
 	f.first, f.last = Domain(t)
-	_, ok := f.at(0)
-	return f, ok
+	return f, f.works(0)
+}
+
+func (f *curve) works(x int64) bool {
+	_, ok := f.at(x)
+	return ok
 }
 
 func (f *curve) at(x int64) (types.Datum, bool) {
@@ -94,18 +98,19 @@ func (f *curve) crossing(set *Set, cut Cut) int64 {
 	return lo
 }
 
-// preimage leaves an end open that comes near the domain's, for the infinities beyond.
+// preimage leaves an end open that reaches an overflow or the end of the domain,
+// for the infinities beyond.
 func (f *curve) preimage(set *Set, iv Interval) Interval {
 	result := everything
 	if iv.Lo.Bounded() {
 		x := f.crossing(set, iv.Lo)
-		if margin := f.margin(x); x > f.first+margin {
+		if margin := f.margin(x); x > f.first+margin && f.works(x-1) {
 			result.Lo = Cut{Below, types.Datum{Int: x - margin}}
 		}
 	}
 	if iv.Hi.Bounded() {
 		x := f.crossing(set, iv.Hi)
-		if margin := f.margin(x); x < f.last-margin {
+		if margin := f.margin(x); x < f.last-margin && f.works(x) {
 			result.Hi = Cut{Below, types.Datum{Int: x + margin}}
 		}
 	}
