@@ -3,7 +3,10 @@ package gatewaytest
 
 import (
 	"cmp"
+	"errors"
 	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"pghbase/internal/gateway"
 	"pghbase/internal/store/embedded"
@@ -35,4 +38,15 @@ func MemoryStore(t testing.TB) *embedded.Store {
 	}
 	t.Cleanup(func() { _ = s.Close() })
 	return s
+}
+
+// Code returns the SQLSTATE of an error that a server sent, the text of any other, and "" for nil.
+func Code(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	}
+	if err != nil {
+		return err.Error()
+	}
+	return ""
 }
