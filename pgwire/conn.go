@@ -69,6 +69,7 @@ func (c *conn) converse() error {
 		if _, goodbye := message.(*pgproto3.Terminate); goodbye || err != nil {
 			return err
 		}
+		c.canceller.Forget()
 		c.handle(message)
 	}
 	return c.broken

@@ -92,6 +92,20 @@ func TestCancelRequest(t *testing.T) {
 	}
 }
 
+func TestCancelStopsAScriptOfShortStatements(t *testing.T) {
+	g, _ := startStalling(t)
+	conn := testenv.Connect(t, g.URL()).PgConn()
+	// The replies are more than the sockets hold, so the script cannot end before they are read.
+	results := conn.Exec(t.Context(), "SET app.x = '"+strings.Repeat("x", 60_000)+"';"+strings.Repeat("SHOW app.x;", 2000))
+	results.NextResult()
+	if err := conn.CancelRequest(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if err := results.Close(); gatewaytest.Code(err) != "57014" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTimeoutSparesOtherPortals(t *testing.T) {
 	g, _ := startStalling(t)
 	got := converse(t, login(t, g.URL()), script(t,

@@ -187,10 +187,11 @@ COMMIT
 	messages := bufio.NewReader(pipe)
 	_, _ = messages.ReadString('\n')
 	_ = psql.Process.Signal(os.Interrupt)
-	if rest, _ := io.ReadAll(messages); !bytes.Contains(rest, []byte("canceling statement due to user request")) {
-		t.Errorf("after Ctrl-C: %s", rest)
+	// psql waits for the server to end the query, which by itself would take hours.
+	rest, _ := io.ReadAll(messages)
+	if err := psql.Wait(); !psql.ProcessState.Exited() || !bytes.Contains(rest, []byte("Cancel request sent")) {
+		t.Errorf("after Ctrl-C: %v, %s", err, rest)
 	}
-	_ = psql.Wait()
 }
 
 func TestBadStarts(t *testing.T) {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pghbase/internal/pgerr"
@@ -11,6 +12,9 @@ import (
 // Canceller lets any goroutine stop what a session is running. Its zero value is
 // ready to use.
 type Canceller struct {
+	// pending keeps a request that falls between the steps or statements of one message.
+	pending atomic.Bool
+
 	mu      sync.Mutex
 	running context.CancelCauseFunc
 	// deadline is zero unless the running statement has a timeout.
@@ -18,8 +22,12 @@ type Canceller struct {
 	timer    *time.Timer
 }
 
-// Cancel stops the running statement. Between statements it does nothing.
+// Forget drops a request that came while the client had asked for nothing.
+func (c *Canceller) Forget() { c.pending.Store(false) }
+
+// Cancel stops the running statement, and those that follow it before Forget.
 func (c *Canceller) Cancel() {
+	c.pending.Store(true)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.running != nil {
@@ -31,6 +39,9 @@ func (c *Canceller) arm(cancel context.CancelCauseFunc, timeout time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.running = cancel
+	if c.pending.Load() {
+		cancel(context.Canceled)
+	}
 	if timeout == 0 {
 		return
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"io"
 	"math"
 	"time"
@@ -36,6 +37,10 @@ func (s *Session) Query(sql string) error {
 	}
 	defer func() { s.tx.script = false }()
 	for i, one := range parsed {
+		// A short statement may end without looking at its context.
+		if s.canceller.pending.Load() || s.ctx.Err() != nil {
+			return context.Canceled
+		}
 		s.begin()
 		s.tx.script = len(parsed) > 1
 		next := goesOn
