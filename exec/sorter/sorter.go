@@ -20,7 +20,7 @@ type Key struct {
 	Desc, NullsFirst bool
 }
 
-// All, as a sorter's top, asks for every row.
+// All is the top of a sorter that must yield every row.
 const All = -1
 
 // Sorter collects the rows of one goroutine.
