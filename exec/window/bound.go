@@ -2,7 +2,6 @@ package window
 
 import (
 	"cmp"
-	"math"
 
 	"pghbase/internal/expr"
 	"pghbase/internal/pgerr"
@@ -104,6 +103,7 @@ type valueRange struct {
 	key      int
 	compare  func(a, b types.Datum) int
 	edge     *expr.Program
+	isNaN    func(types.Datum) bool
 	// keys and edges belong to the current batch. Where a key has a null edge, that overflowed.
 	keys, edges, patched *vector.Vector
 }
@@ -111,16 +111,21 @@ type valueRange struct {
 func (w *window) newValueRange(node plan.Bound, offset types.Datum) (*valueRange, error) {
 	v := &valueRange{SortKey: w.node.Order[0], preceding: node.Kind == plan.Preceding, key: w.columns.Add(node.Key)}
 	v.compare, v.patched = types.Comparer(node.Edge.Type), vector.New(node.Edge.Type)
-	t := node.Offset.Type.OID.Type()
-	parse, compare := types.TextParser(t, &w.scope.Env.Context), types.Comparer(t)
-	zero, _, err := parse(nil, []byte("0"))
+	t, text := node.Offset.Type.OID.Type(), &w.scope.Env.Context
+	zero, _, err := types.TextParser(t, text)(nil, []byte("0"))
 	if err != nil {
 		return nil, err
 	}
-	nan, _, noNaN := parse(nil, []byte("NaN"))
-	v.negative = compare(offset, zero) < 0 || noNaN == nil && compare(offset, nan) == 0
+	v.negative = types.Comparer(t)(offset, zero) < 0 || nanTest(t, text)(offset)
+	v.isNaN = nanTest(node.Edge.Type, text)
 	v.edge, err = expr.Compile(node.Edge, w.layout, w.scope)
 	return v, err
+}
+
+func nanTest(t types.Type, text *types.Context) func(types.Datum) bool {
+	nan, _, err := types.TextParser(t, text)(nil, []byte("NaN"))
+	compare := types.Comparer(t)
+	return func(d types.Datum) bool { return err == nil && compare(d, nan) == 0 }
 }
 
 func (v *valueRange) begin(b *vector.Batch) (err error) {
@@ -162,12 +167,12 @@ func (v *valueRange) side(b *vector.Batch, i int, r *row) int {
 		return 0
 	case key.Null || own.Null:
 		return sign(key.Null != v.NullsFirst)
-	case edge.Null || math.IsNaN(edge.Float) && !math.IsNaN(own.Float):
-		// The edge overflowed, or is infinity less infinity. Only a NaN lies further out.
-		if math.IsNaN(key.Float) {
-			return sign(!v.Desc)
-		}
+	case v.isNaN(key) && !v.isNaN(own):
+		return sign(!v.Desc)
+	case edge.Null:
 		return sign(v.preceding)
+	case v.isNaN(edge) && !v.isNaN(own):
+		return 0 // Infinity less infinity reaches every number.
 	}
 	return v.compare(key, edge) * sign(!v.Desc)
 }
