@@ -21,12 +21,20 @@ const (
 type estimates struct {
 	known   map[plan.Node]float64
 	columns map[expr.ColumnID]*columnEstimate
+	sets    map[plan.Node]plan.ColumnSet
+}
+
+func (o *optimizer) columnsOf(n plan.Node) plan.ColumnSet {
+	if o.sets[n] == nil {
+		o.sets[n] = plan.SetOf(n.Columns())
+	}
+	return o.sets[n]
 }
 
 // rows is at least 1.
 func (o *optimizer) rows(n plan.Node) float64 {
 	if o.known == nil {
-		o.known, o.columns = map[plan.Node]float64{}, map[expr.ColumnID]*columnEstimate{}
+		o.estimates = estimates{map[plan.Node]float64{}, map[expr.ColumnID]*columnEstimate{}, map[plan.Node]plan.ColumnSet{}}
 	}
 	rows, ok := o.known[n]
 	if !ok {
@@ -142,7 +150,7 @@ func (o *optimizer) joinRows(j *plan.Join) float64 {
 func (o *optimizer) matches(left, right plan.Node, terms []*expr.Expr) float64 {
 	rows := [2]float64{o.rows(left), o.rows(right)}
 	values, limit := [2]float64{1, 1}, rows
-	leftColumns, rightColumns := plan.SetOf(left.Columns()), plan.SetOf(right.Columns())
+	leftColumns, rightColumns := o.columnsOf(left), o.columnsOf(right)
 	pairs := rows[0] * rows[1]
 	for _, term := range terms {
 		key, ok := equation(term, leftColumns.UsedBy, rightColumns.UsedBy)

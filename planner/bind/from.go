@@ -12,7 +12,7 @@ import (
 )
 
 // maxRelations bounds one FROM clause, whose joins take cubic time to order.
-const maxRelations = 250
+const maxRelations = 128
 
 // source is something in FROM, and the names that it makes visible.
 type source struct {
@@ -46,7 +46,13 @@ func (b *binder) from(items []*ast.Node, first plan.Node) plan.Node {
 }
 
 func (b *binder) tooManyRelations(relations []*relation) bool {
-	if len(relations) > 2*maxRelations { // a JOIN adds one of its own
+	named := 0
+	for _, r := range relations {
+		if r.name != "" || !r.qualifiedOnly { // not a JOIN inside another
+			named++
+		}
+	}
+	if named > maxRelations+1 {
 		b.report(nowhere, tooComplex("A FROM clause may join %d tables.", maxRelations))
 	}
 	return b.failed()

@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"slices"
-
-	"pghbase/internal/expr"
-)
+import "pghbase/internal/expr"
 
 // Join pairs rows that are equal on Keys and pass On, in no order.
 type Join struct {
@@ -58,14 +54,20 @@ const (
 )
 
 // Columns are the left side's and then the right's, or one side's alone.
-func (j *Join) Columns() []Column {
-	switch j.Kind {
-	case Semi, Anti:
-		return j.Left.Columns()
-	case RightSemi, RightAnti:
-		return j.Right.Columns()
+func (j *Join) Columns() []Column { return appendColumns(nil, j) }
+
+func appendColumns(to []Column, n Node) []Column {
+	j, ok := n.(*Join)
+	if !ok {
+		return append(to, n.Columns()...)
 	}
-	return slices.Concat(j.Left.Columns(), j.Right.Columns())
+	if j.Kind != RightSemi && j.Kind != RightAnti {
+		to = appendColumns(to, j.Left)
+	}
+	if j.Kind != Semi && j.Kind != Anti {
+		to = appendColumns(to, j.Right)
+	}
+	return to
 }
 
 // Inputs points at the sides.
