@@ -147,7 +147,7 @@ func TestBilling(t *testing.T) {
 
 	out, _ := psql(billingBuckets)
 	buckets := strings.Split(out, "\n")
-	byRegion := func(a, b string) int { return strings.Compare(a[strings.Index(a, "|"):], b[strings.Index(b, "|"):]) }
+	byRegion := func(a, b string) int { return strings.Compare(strings.Split(a, "|")[1], strings.Split(b, "|")[1]) }
 	if !slices.Equal(slices.Sorted(slices.Values(buckets)), slices.Sorted(maps.Keys(calls.buckets))) || !slices.IsSortedFunc(buckets, byRegion) {
 		t.Errorf("buckets %q, want %v by region", buckets, calls.buckets)
 	}

@@ -195,6 +195,7 @@ func errorWritesNothing(w *workbench) {
 	w.a.expect("INSERT INTO t SELECT g, g FROM generate_series(1, 3000) g", "23505 ...",
 		"UPSERT INTO t SELECT g, 1 / (3000 - g) FROM generate_series(1, 3000) g", "22012 ...",
 		"UPDATE t SET s = 'x' RETURNING 1 / n", "22012 ...",
+		"WITH gone AS (DELETE FROM t RETURNING n) SELECT 1 / n FROM gone", "22012 ...",
 		"INSERT INTO t VALUES ('a'); SELECT 1 / 0", "22012 ...",
 		"BEGIN; DELETE FROM t; ROLLBACK", "ROLLBACK", "SELECT * FROM t", "3000|0|NULL")
 	if n := w.watched.writes.Load(); n != 0 {
@@ -217,6 +218,7 @@ func ownWrites(w *workbench) {
 func writeRefusals(w *workbench) {
 	w.define("salted", "k text PRIMARY KEY, n int", ", salt_buckets '4'")
 	w.define("whole", fmt.Sprintf("k text PRIMARY KEY, cells jsonb OPTIONS (cell '%s:*')", w.family), "")
+	w.define("twice", fmt.Sprintf("k text PRIMARY KEY, n int, spelling text OPTIONS (cell '%s:n')", w.family), "")
 	if err := os.WriteFile(filepath.Join(w.Files, "one.tsv"), []byte("1\n"), 0o600); err != nil {
 		w.t.Fatal(err)
 	}
@@ -224,6 +226,7 @@ func writeRefusals(w *workbench) {
 	w.watched.writes.Store(0)
 	w.a.expect("INSERT INTO salted VALUES ('a', 1)", "55000 ...", "UPSERT INTO salted VALUES ('k', 1)", "55000 ...",
 		"UPDATE salted SET k = 'b'", "55000 ...",
+		"INSERT INTO twice VALUES ('a', 1, '2')", "0A000 ...", "UPSERT INTO twice VALUES ('a', 1, NULL)", "0A000 ...",
 		`INSERT INTO whole VALUES ('a', '{"n": "1"}')`, "0A000 ...", "UPDATE whole SET cells = NULL", "0A000 ...",
 		"INSERT INTO t VALUES ('a'), ('')", "22023 ...", "INSERT INTO t VALUES ('a'), (repeat('k', 32001))", "54000 ...",
 		"INSERT INTO t VALUES ('a', 1, ''), ('b', 1, repeat('v', 10 * 1024 * 1024))", "54000 ...",
@@ -233,6 +236,7 @@ func writeRefusals(w *workbench) {
 		w.t.Errorf("%d writes were sent", n)
 	}
 	w.a.expect("UPDATE salted SET n = n + 1, k = k RETURNING *", "k|2", "DELETE FROM salted", "DELETE 1",
+		"INSERT INTO twice (k, n) VALUES ('a', 1)", "INSERT 0 1", "DELETE FROM twice RETURNING *", "a|1|1",
 		"INSERT INTO t VALUES (repeat('k', 32000), 1, repeat('v', 10 * 1024 * 1024 - 32100))", "INSERT 0 1",
 		"DELETE FROM t RETURNING length(k) + length(s)", "10485660")
 }

@@ -23,12 +23,9 @@ type twoGateways struct {
 }
 
 func onTwoGateways(t *testing.T) *twoGateways {
-	s := &twoGateways{site: onHBase(t)}
-	s.watched = &watchedStore{Store: openHBase(t), own: s.Namespace}
-	first := *s.site
-	first.Store = s.watched
-	s.first = first.start(t)
-	return s
+	watched := &watchedStore{Store: openHBase(t)}
+	first := newSite(t, watched)
+	return &twoGateways{first.another(t), first, watched}
 }
 
 // dial connects to the first gateway if n is even, and else to the second.
@@ -51,15 +48,16 @@ func (s *twoGateways) createTable(t *testing.T, name string, families ...string)
 // watchedStore counts the calls on mapped tables, and lets a test take over their writes.
 type watchedStore struct {
 	store.Store
-	own           string
 	reads, writes atomic.Int64
 	onWrite       atomic.Pointer[writeHook]
 }
 
+func isCatalog(table string) bool { return strings.HasSuffix(table, ":catalog") }
+
 type writeHook func(mutations []store.Mutation, write func() ([]store.Outcome, error)) ([]store.Outcome, error)
 
 func (s *watchedStore) Get(ctx context.Context, read store.Read, keys [][]byte) (*store.Block, error) {
-	if !strings.HasPrefix(read.Table, s.own) {
+	if !isCatalog(read.Table) {
 		s.reads.Add(1)
 	}
 	return s.Store.Get(ctx, read, keys)
@@ -67,7 +65,7 @@ func (s *watchedStore) Get(ctx context.Context, read store.Read, keys [][]byte) 
 
 func (s *watchedStore) Write(ctx context.Context, table string, mutations []store.Mutation) ([]store.Outcome, error) {
 	write := func() ([]store.Outcome, error) { return s.Store.Write(ctx, table, mutations) }
-	if strings.HasPrefix(table, s.own) {
+	if isCatalog(table) {
 		return write()
 	}
 	s.writes.Add(1)

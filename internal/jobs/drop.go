@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pghbase/catalog"
+	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
 	"pghbase/planner/plan"
 )
@@ -100,9 +101,9 @@ func (d *definition) cascade(tables []*catalog.Table) *pgerr.Error {
 
 // describe names a table, with its schema unless the search path finds it.
 func (d *definition) describe(t *catalog.Table) string {
-	name := catalog.Quote(t.Name)
+	name := function.QuoteIdentifier(t.Name)
 	if d.find(plan.Name{Name: t.Name}) != t {
-		name = catalog.Quote(t.Schema) + "." + name
+		name = function.QuoteIdentifier(t.Schema) + "." + name
 	}
 	return "foreign table " + name
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pghbase/catalog"
+	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/internal/vector"
@@ -105,7 +106,7 @@ func DescribeKey(def *catalog.Table, row []types.Datum, text *types.Context) str
 	names, values := make([]string, len(def.Key)), make([]string, len(def.Key))
 	for i, ordinal := range def.Key {
 		c := def.Columns[ordinal]
-		names[i] = catalog.Quote(c.Name)
+		names[i] = function.QuoteIdentifier(c.Name)
 		values[i] = string(types.TextFormatter(c.Type, text)(nil, row[ordinal]))
 	}
 	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(values, ", ") + ")"

@@ -96,15 +96,10 @@ func (e *entry) keepAlive(families familySet) {
 	}
 }
 
-// filled returns the first cell of some families that is given a value of at
-// least a byte. A condition cannot tell any other cell from a missing one.
-func (e *entry) filled(families familySet) (store.Column, bool) {
-	for _, c := range e.cells {
-		if len(c.Value) > 0 && families.has(c.Family) {
-			return c.Column, true
-		}
-	}
-	return store.Column{}, false
+// fills reports whether a cell of some families is given a value of at least a
+// byte. A condition cannot tell any other cell from a missing one.
+func (e *entry) fills(families familySet) bool {
+	return slices.ContainsFunc(e.cells, func(c store.Change) bool { return len(c.Value) > 0 && families.has(c.Family) })
 }
 
 // survivor returns the smallest cell with a value that row has in some families
@@ -128,7 +123,7 @@ func (e *entry) relyOn(c store.Column, value []byte) {
 
 // relyOnRow records that the change depends on there being a row, such as this one.
 func (e *entry) relyOnRow(row store.Row, families familySet) {
-	if _, ours := e.filled(families); !ours && e.present == "" && !slices.Contains(e.alive, families) {
+	if !e.fills(families) && e.present == "" && !slices.Contains(e.alive, families) {
 		e.present, e.witness = e.shown(families), e.survivor(row, families)
 	}
 }

@@ -12,7 +12,7 @@ func (e *entry) needsRow() bool {
 		return true
 	}
 	for _, families := range e.alive {
-		if _, ok := e.filled(families); !ok && e.shown(families) != "" {
+		if !e.fills(families) && e.shown(families) != "" {
 			return true
 		}
 	}
@@ -37,7 +37,7 @@ func (e *entry) mutation(t *Table, key []byte, row store.Row) store.Mutation {
 		}
 	}
 	for _, families := range e.alive {
-		if _, ok := e.filled(families); ok {
+		if e.fills(families) {
 			continue
 		}
 		if survivor := e.survivor(row, families); survivor.Value != nil {

@@ -19,18 +19,24 @@ const cellOverhead = 24
 // writable reports whether a column is one cell's value.
 func (c *column) writable() bool { return c.keyField < 0 && !c.wildcard }
 
-// checkWritable refuses values for the columns that hold many cells. A new
-// row may leave them NULL.
+// checkWritable refuses values for a column that holds many cells, or for two
+// columns of one cell. A NULL in a new row counts as no value.
 func (w *writer) checkWritable(edit *table.Edit) error {
+	given := map[store.Column]string{}
 	for ordinal, v := range edit.Values {
 		c := &w.columns[ordinal]
-		if v == nil || c.keyField >= 0 || c.writable() {
-			continue
-		}
-		if edit.Kind != table.Insert || slices.ContainsFunc(edit.Sel, func(i int32) bool { return !v.Nulls[i] }) {
+		switch {
+		case v == nil || c.keyField >= 0:
+		case edit.Kind == table.Insert && !slices.ContainsFunc(edit.Sel, func(i int32) bool { return !v.Nulls[i] }):
+		case !c.writable():
 			return pgerr.Unsupported("writing column %q of foreign table %q", c.name, w.def.Name).
 				WithDetail("A column that holds many cells is read-only.").
 				WithHint("Leave the column out, and map each cell to write as a column of its own.")
+		case given[c.cell] != "":
+			return pgerr.Unsupported("writing both column %q and column %q of foreign table %q", given[c.cell], c.name, w.def.Name).
+				WithDetail("They are the same cell, %q.", c.cellName())
+		default:
+			given[c.cell] = c.name
 		}
 	}
 	return nil
@@ -44,9 +50,9 @@ func (w *writer) mustSeeNulls(edit *table.Edit) bool {
 
 // assign sets the cells of the entry in hand that have values at a position. If
 // mustSeeNulls, it needs the row as it is now.
-func (w *writer) assign(values []*vector.Vector, i int32, row store.Row) (err error) {
+func (w *writer) assign(edit *table.Edit, i int32, row store.Row) (err error) {
 	w.values = w.values[:0]
-	for ordinal, v := range values {
+	for ordinal, v := range edit.Values {
 		c := &w.columns[ordinal]
 		switch {
 		case v == nil || !c.writable():
@@ -56,6 +62,7 @@ func (w *writer) assign(values []*vector.Vector, i int32, row store.Row) (err er
 				return err
 			}
 			w.entry.set(store.Change{Column: c.cell, Value: w.values[start:]})
+		case edit.Kind == table.Insert:
 		case !w.noDeletes:
 			w.entry.set(store.Change{Kind: store.DeleteColumn, Column: c.cell})
 		default:

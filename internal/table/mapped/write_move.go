@@ -77,7 +77,7 @@ func (w *writer) move(edit *table.Edit, m moves, k int) error {
 			w.entry.set(store.Change{Column: column, Value: value})
 		}
 	}
-	if err := w.assign(edit.Values, i, nil); err != nil {
+	if err := w.assign(edit, i, nil); err != nil {
 		return err
 	}
 	return w.save(noOrigin)

@@ -57,7 +57,7 @@ func (w *writer) insertRow(edit *table.Edit, i int32, row store.Row) (table.Verd
 	case edit.Kind == table.Insert:
 		w.claim(edit.Tolerant)
 	}
-	if err := w.assign(edit.Values, i, row); err != nil {
+	if err := w.assign(edit, i, row); err != nil {
 		return 0, err
 	}
 	return table.Written, w.save(edit.First + int64(i))
@@ -144,7 +144,7 @@ func (w *writer) update(edit *table.Edit) error {
 			if stored != nil {
 				row = w.current(w.keys[n], stored.Row(n))
 			}
-			if err = w.assign(edit.Values, i, row); err == nil {
+			if err = w.assign(edit, i, row); err == nil {
 				err = w.save(edit.First + int64(i))
 			}
 		}
