@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,10 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tsuna/gohbase"
 	"github.com/tsuna/gohbase/hrpc"
-
-	"pghbase/internal/testenv"
 )
 
 // The statements are those of Cascading Lingual's HBase tutorial, as it prints
@@ -94,18 +90,14 @@ func (c apiCalls) billed(month string, methods ...string) map[string]string {
 	return cells
 }
 
-// plainCells reads a table with a client that has nothing of ours in it.
-func plainCells(t *testing.T, table string) map[string]string {
-	client := gohbase.NewClient(testenv.HBase(t))
-	defer client.Close()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	scan, err := hrpc.NewScanStr(ctx, table)
+// plainCells reads a whole table, as "row family:qualifier" to value.
+func plainCells(t *testing.T, table *plainTable) map[string]string {
+	scan, err := hrpc.NewScanStr(t.Context(), table.name)
 	if err != nil {
 		t.Fatal(err)
 	}
 	cells := map[string]string{}
-	for scanner := client.Scan(scan); ; {
+	for scanner := table.client.Scan(scan); ; {
 		row, err := scanner.Next()
 		if errors.Is(err, io.EOF) {
 			return cells
@@ -120,7 +112,7 @@ func plainCells(t *testing.T, table string) map[string]string {
 
 func TestBilling(t *testing.T) {
 	s := onHBase(t)
-	calls, table := writeAPILogs(t, filepath.Join(s.Files, "nuage", "logs")), s.data+":central_billing"
+	calls, table := writeAPILogs(t, filepath.Join(s.Files, "nuage", "logs")), s.plainTable(t, "central_billing", nil)
 	psql := func(script string, flags ...string) (out, messages string) {
 		t.Helper()
 		command := exec.CommandContext(t.Context(), "psql", append(flags, "-XAt", "-v", "VERBOSITY=verbose", "-f", "-", s.URL())...)
@@ -141,7 +133,7 @@ func TestBilling(t *testing.T) {
 			t.Fatalf("%s\nleft other cells than the logs call for", sql)
 		}
 	}
-	if _, messages := psql(fmt.Sprintf(billingTables, table), "--single-transaction"); messages != "" {
+	if _, messages := psql(fmt.Sprintf(billingTables, table.name), "--single-transaction"); messages != "" {
 		t.Fatal(messages)
 	}
 

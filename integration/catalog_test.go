@@ -44,7 +44,7 @@ func listen(t *testing.T, url string) func(sql string) string {
 
 func TestDefinitions(t *testing.T) {
 	s := onTwoGateways(t)
-	table := s.createTable(t, "t", "f")
+	table := s.plainTable(t, "t", []string{"f"}).name
 	exists := func(t *testing.T, name string) bool {
 		_, err := s.Store.DescribeTable(t.Context(), name)
 		if err != nil && !pgerr.Is(err, pgerr.FDWTableNotFound) {

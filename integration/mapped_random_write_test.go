@@ -14,7 +14,7 @@ var writeSeeds = flag.Uint64("write-seeds", 4, "how many random scripts of write
 // PostgreSQL, and compares every tag, row and error.
 func TestRandomWrites(t *testing.T) {
 	s := onTwoGateways(t)
-	table := s.createTable(t, "t", "f", "g")
+	table := s.plainTable(t, "t", []string{"f", "g"}).name
 	ours, theirs := s.dial(t, 0), postgres(t)
 	for seed := range *writeSeeds {
 		// Without a NOT NULL column rows can be all NULL, and a salt changes the order of scans.

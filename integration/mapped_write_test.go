@@ -109,7 +109,7 @@ func TestMappedWrites(t *testing.T) {
 	for i := range tests {
 		families = append(families, fmt.Sprint("f", i))
 	}
-	table := s.createTable(t, "t", families...)
+	table := s.plainTable(t, "t", families).name
 	for i, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			w := &workbench{twoGateways: s, t: t, table: table, family: families[i+1]}

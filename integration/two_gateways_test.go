@@ -33,18 +33,6 @@ func (s *twoGateways) dial(t *testing.T, n int) *client {
 	return []*site{s.first, s.site}[n%2].connect(t)
 }
 
-// createTable makes an HBase table in the data namespace, and returns its full name.
-func (s *twoGateways) createTable(t *testing.T, name string, families ...string) string {
-	table := store.Table{Name: s.data + ":" + name}
-	for _, family := range families {
-		table.Families = append(table.Families, store.Family{Name: family})
-	}
-	if err := s.Store.CreateTable(t.Context(), table, nil); err != nil {
-		t.Fatal(err)
-	}
-	return table.Name
-}
-
 // watchedStore counts the calls on mapped tables, and lets a test take over their writes.
 type watchedStore struct {
 	store.Store
