@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 )
@@ -64,6 +65,29 @@ func (s *Snapshot) Tables(schema string) []*Table {
 	})
 }
 
+// All yields every table, in no set order.
+func (s *Snapshot) All() iter.Seq[*Table] {
+	return func(yield func(*Table) bool) {
+		for _, schema := range s.Schemas {
+			for _, t := range schema.Tables {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// ByID returns a table, or nil. It looks through them all.
+func (s *Snapshot) ByID(id uint32) *Table {
+	for t := range s.All() {
+		if t.ID == id {
+			return t
+		}
+	}
+	return nil
+}
+
 // Role returns a role, or nil.
 func (s *Snapshot) Role(name string) *Role { return s.Roles[name] }
 
@@ -105,6 +129,9 @@ func (d *Draft) AddTable(t Table) {
 	t.ID = d.newID()
 	d.Schemas[t.Schema].Tables[t.Name] = &t
 }
+
+// PutTable adds a table that has its ID, or replaces the one of its name.
+func (d *Draft) PutTable(t *Table) { d.Schemas[t.Schema].Tables[t.Name] = t }
 
 // DropTable removes a table.
 func (d *Draft) DropTable(t *Table) { delete(d.Schemas[t.Schema].Tables, t.Name) }

@@ -1,6 +1,11 @@
 package catalog
 
-import "pghbase/internal/types"
+import (
+	"maps"
+	"slices"
+
+	"pghbase/internal/types"
+)
 
 // Kind says where a table's rows are.
 type Kind string
@@ -39,6 +44,66 @@ type Table struct {
 	Indexes []*Index `json:",omitempty"`
 	// Statistics is nil until the table has been analysed.
 	Statistics *Statistics `json:",omitempty"`
+	// LastColumn is the highest ID that a column has ever had.
+	LastColumn int     `json:",omitempty"`
+	Claims     []Claim `json:",omitempty"`
+
+	Query   *Query   `json:",omitempty"`
+	Counter *Counter `json:",omitempty"`
+}
+
+// Clone returns a copy to edit. Only its Statistics, and the lists inside a
+// column, an index or the query, are still shared.
+func (t *Table) Clone() *Table {
+	c := *t
+	c.Columns, c.Key, c.Options = slices.Clone(t.Columns), slices.Clone(t.Key), maps.Clone(t.Options)
+	c.Checks, c.Indexes, c.Claims = slices.Clone(t.Checks), slices.Clone(t.Indexes), slices.Clone(t.Claims)
+	for i, index := range c.Indexes {
+		c.Indexes[i] = new(*index)
+	}
+	if t.Query != nil {
+		c.Query = new(*t.Query)
+	}
+	if t.Counter != nil {
+		c.Counter = new(*t.Counter)
+	}
+	return &c
+}
+
+// Object is what SQL calls the table's kind, such as "materialized view".
+func (t *Table) Object() string {
+	switch {
+	case t.Foreign():
+		return "foreign table"
+	case t.Kind != Owned:
+		return string(t.Kind)
+	case t.Query != nil:
+		return "materialized view"
+	}
+	return "table"
+}
+
+// Foreign reports whether the table's rows belong to someone else.
+func (t *Table) Foreign() bool { return t.Kind == Mapped || t.Kind == File }
+
+// Ordinal returns the place of the column with an ID, or -1.
+func (t *Table) Ordinal(id int) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
+}
+
+// Named returns the place of the column with a name, or -1.
+func (t *Table) Named(name string) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
+}
+
+// Storages lists the storage that the table and its indexes need. Storage that
+// no table lists is removed.
+func (t *Table) Storages() []uint64 {
+	all := []uint64{t.Storage}
+	for _, index := range t.Indexes {
+		all = append(all, index.Storage)
+	}
+	return all
 }
 
 // Column is a column of a table.
@@ -50,6 +115,9 @@ type Column struct {
 	NotNull bool
 	// Default is a SQL expression, or empty for NULL.
 	Default string
+	// Sequences lists the IDs of those that Default uses.
+	Sequences []uint32 `json:",omitempty"`
+	Identity  Identity `json:",omitempty"`
 	// Missing is the column's value in rows stored before it was added; nil is NULL.
 	Missing *types.Datum `json:",omitempty"`
 	Options map[string]string
@@ -60,4 +128,22 @@ type Check struct {
 	Name string
 	// SQL is a condition over the table's columns.
 	SQL string
+}
+
+// Identity says when a column takes its sequence's next value. It is empty for other columns.
+type Identity string
+
+// The kinds of identity column, by PostgreSQL's letters.
+const (
+	Always    Identity = "a"
+	ByDefault Identity = "d"
+)
+
+// Claim is a condition that rows must pass while a transaction, not yet committed,
+// adds a constraint to their table. It keeps true what that transaction checked.
+type Claim struct {
+	ID uint32
+	// Gateway runs the transaction.
+	Gateway uint64
+	SQL     string
 }
