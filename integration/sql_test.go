@@ -40,7 +40,7 @@ func TestSQL(t *testing.T) {
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".sql"), func(t *testing.T) {
 			if *rewrite {
-				recordAnswers(t, path)
+				recordAnswers(t, path, postgres(t))
 			}
 			cases := readCases(t, path)
 			t.Run("postgres", func(t *testing.T) { checkCases(postgres(t), path, cases) })
@@ -92,7 +92,7 @@ func (a answer) recorded(sql string) string {
 	for sql = quoted.ReplaceAllString(sql, ""); bracketed.MatchString(sql); {
 		sql = bracketed.ReplaceAllString(sql, "")
 	}
-	if !strings.Contains(strings.ToUpper(sql), "ORDER BY") {
+	if sql = strings.ToUpper(sql); !strings.Contains(sql, "ORDER BY") && !strings.Contains(sql, "EXPLAIN") {
 		a = a.sorted()
 	}
 	return blankLine.ReplaceAllString(a.String(), "(empty)")
@@ -128,11 +128,10 @@ func readCases(t *testing.T, path string) (cases []sqlCase) {
 	return cases
 }
 
-func recordAnswers(t *testing.T, path string) {
-	pg := postgres(t)
+func recordAnswers(t *testing.T, path string, from *client) {
 	var records []string
 	for _, c := range readCases(t, path) {
-		records = append(records, fmt.Sprintf("%s\n----\n%s\n", c.text, pg.ask(c.text).recorded(c.text)))
+		records = append(records, fmt.Sprintf("%s\n----\n%s\n", c.text, from.ask(c.text).recorded(c.text)))
 	}
 	if err := os.WriteFile(path, []byte(strings.Join(records, "\n")), 0o644); err != nil {
 		t.Fatal(err)

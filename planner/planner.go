@@ -7,6 +7,8 @@
 package planner
 
 import (
+	"slices"
+
 	"pghbase/internal/expr"
 	"pghbase/planner/bind"
 	"pghbase/planner/plan"
@@ -68,7 +70,16 @@ func (o *optimizer) optimize(root plan.Node) plan.Node {
 		})
 		return n
 	}
-	return finish(root)
+	return withoutRenaming(finish(root))
+}
+
+// withoutRenaming drops a last projection that only gives its input other IDs,
+// since a client takes the columns by position.
+func withoutRenaming(root plan.Node) plan.Node {
+	if p, ok := root.(*plan.Project); ok && slices.EqualFunc(p.Values, plan.Refs(p.Input.Columns()), expr.Equal) {
+		return p.Input
+	}
+	return root
 }
 
 // phases follow simplify, for the query and then for each subquery that is left.
