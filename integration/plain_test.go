@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sirupsen/logrus"
 	"github.com/tsuna/gohbase"
 	"github.com/tsuna/gohbase/hrpc"
 	"golang.org/x/sync/errgroup"
@@ -27,6 +28,7 @@ type cells map[string]string
 // plainTable creates a table in the site's namespace for data. With no families, it must exist already.
 func (s *site) plainTable(t testing.TB, name string, families []string, splits ...[]byte) *plainTable {
 	t.Helper()
+	logrus.SetLevel(logrus.ErrorLevel) // gohbase logs every region that it finds
 	p := &plainTable{s.data + ":" + name, gohbase.NewClient(testenv.HBase(t), gohbase.FlushInterval(time.Millisecond)), t}
 	t.Cleanup(p.client.Close)
 	if families == nil {

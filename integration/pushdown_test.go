@@ -52,7 +52,7 @@ var storages = []storage{
 	{"double precision", "encoding 'bytes'", "", someFloats},
 	{"double precision", "", "", someFloats},
 	{"numeric(8,2)", "", "", "-10,-1.5,0,0.01,1,9,10,100"},
-	{"numeric(8,2)", "encoding 'bytes'", "width '12', pad 'fe'", "-10,-1.5,0,0.01,1,9,10,100"},
+	{"numeric(8,2)", "encoding 'bytes'", "", "-10,-1.5,0,0.01,1,9,10,100"},
 	{"uuid", "", "", someUUIDs},
 	{"uuid", "encoding 'bytes'", "", someUUIDs},
 	{"inet", "", "", "10.0.0.0/8,10.1.0.0/16,10.1.2.3,10.1.2.30,10.10.0.1,9.0.0.1,::1"},
@@ -65,7 +65,7 @@ var storages = []storage{
 	{"timestamp", "format 'DD.MM.YYYY HH24:MI:SS'", "", someTimes},
 	{"timestamp", "unit 'ms'", "", someTimes},
 	{"timestamptz", "", "", someTimes},
-	{"timestamptz", "format 'YYYYMMDDHH24MISS', timezone 'Europe/Zurich'", "", someTimes},
+	{"timestamptz", "format 'YYYYMMDDHH24MISS', timezone 'America/New_York'", "", someTimes},
 	{"timestamptz", "encoding 'bytes', unit 's'", "width '4'", someTimes},
 	{"timestamptz", "encoding 'bytes', unit 'us'", "", someTimes},
 }
@@ -89,6 +89,9 @@ func (r randomTable) definitions() (plain, mapped string) {
 	var key []string
 	for i, s := range r.columns {
 		options := []string{s.options}
+		if strings.HasPrefix(s.sqlType, "numeric") && i < r.keys-1 {
+			options = nil // a BigDecimal may hold any separator
+		}
 		if i < r.keys {
 			key, options = append(key, fmt.Sprint("c", i)), append(options, s.keyOptions, pick(r.Rand, "", "", "order 'desc'"))
 		} else {

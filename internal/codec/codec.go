@@ -43,6 +43,8 @@ type Options struct {
 // form is one way to write the values of a type.
 type form struct {
 	parse types.Parser
+	// quick, if there is one, agrees with parse wherever it is ok.
+	quick func(src []byte) (n int64, ok bool)
 	// spellings write a value. The first is the one that we write.
 	spellings []types.Formatter
 	// listed says that no other spelling of a value decodes, but those in rare.
@@ -125,6 +127,9 @@ func chooseForm(t types.Type, o Options) (form, error) {
 		if o.Pad != nil {
 			return f, errPadded
 		}
+		if o.Width != 0 && f.width == 0 {
+			return f, invalidOption(`%s has no fixed width in the encoding "bytes"`, t)
+		}
 		return f, nil
 	}
 	return printed(t, o), nil
@@ -156,7 +161,7 @@ func invalidOption(format string, args ...any) *pgerr.Error {
 // Decode reads a stored value, given without its separator. The datum's bytes are
 // either part of src or appended to buf, which is returned for reuse.
 func (c *Codec) Decode(buf, src []byte) (types.Datum, []byte, error) {
-	if len(src) == 0 && c.emptyIsNull || c.null != nil && string(src) == *c.null {
+	if c.isNull(src) {
 		return types.Null, buf, nil
 	}
 	if c.Width != 0 && len(src) != c.Width {
@@ -167,12 +172,18 @@ func (c *Codec) Decode(buf, src []byte) (types.Datum, []byte, error) {
 		buf = append(buf, src...)
 		src = invert(buf[at:len(buf):len(buf)])
 	}
-	if c.pad != nil {
-		for len(src) > 0 && src[len(src)-1] == c.pad[0] {
-			src = src[:len(src)-1]
-		}
+	return c.parse(buf, c.unpadded(src))
+}
+
+func (c *Codec) isNull(src []byte) bool {
+	return len(src) == 0 && c.emptyIsNull || c.null != nil && string(src) == *c.null
+}
+
+func (c *Codec) unpadded(src []byte) []byte {
+	for len(c.pad) > 0 && len(src) > 0 && src[len(src)-1] == c.pad[0] {
+		src = src[:len(src)-1]
 	}
-	return c.parse(buf, src)
+	return src
 }
 
 // Encode appends a value that is not null, and its separator. It refuses a value

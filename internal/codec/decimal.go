@@ -29,7 +29,8 @@ var (
 // decimal is the form of integers as text of any length.
 func decimal(t types.Type, o Options) form {
 	parse := types.TextParser(t, nil)
-	f := form{parse: parse, spellings: []types.Formatter{appendDecimal}}
+	_, greatest := ranges.Domain(t)
+	f := form{parse: parse, quick: quickDigits(greatest), spellings: []types.Formatter{appendDecimal}}
 	if !o.Key {
 		f.pattern = func(iv ranges.Interval) string { return decimalPattern(clamp(iv, t)) }
 		return f
@@ -126,7 +127,10 @@ func paddedDecimal(t types.Type, o Options) (form, error) {
 	if f.listed = true; pad > '0' {
 		return f, nil
 	}
-	greatest := int64(math.MaxInt64)
+	_, greatest := ranges.Domain(t)
+	if pad == '0' {
+		f.quick = quickDigits(greatest)
+	}
 	if o.Width < len(strconv.FormatInt(greatest, 10)) {
 		greatest = int64(math.Pow10(o.Width)) - 1
 	}

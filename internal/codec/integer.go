@@ -47,7 +47,7 @@ func newEpoch(t types.Type, o Options) (epoch, error) {
 		unit = time.Millisecond // as Java's Date.getTime
 	}
 	micros := unit.Microseconds()
-	e := epoch{perValue: 1, perNumber: micros, offset: -types.FromTime(time.Unix(0, 0)) / micros}
+	e := epoch{perValue: 1, perNumber: micros, offset: -datetime.UnixEpoch / micros}
 	if t.OID == types.Date {
 		e.perValue, e.perNumber = datetime.Day/micros, 1
 	}
@@ -81,23 +81,34 @@ var (
 	errMidnight   = pgerr.New(pgerr.InvalidDatetimeFormat, "the time is not midnight UTC").WithHint("Map the column as a timestamp.")
 )
 
+func (e epoch) value(number int64) (int64, error) {
+	switch {
+	case number < e.first || number > e.last:
+		return 0, errEpochRange
+	case e.perValue == 1:
+		return (number - e.offset) * e.perNumber, nil
+	case number%e.perValue != 0:
+		return 0, errMidnight
+	}
+	return (number - e.offset) / e.perValue, nil
+}
+
 // form returns the form of times whose numbers have the form f.
 func (e epoch) form(f form) form {
-	parse, spell, cover, pattern := f.parse, f.spellings, f.cover, f.pattern
+	parse, quick, spell, cover, pattern := f.parse, f.quick, f.spellings, f.cover, f.pattern
 	f.parse = func(buf, src []byte) (types.Datum, []byte, error) {
 		d, buf, err := parse(buf, src)
-		switch {
-		case err != nil:
-		case d.Int < e.first || d.Int > e.last:
-			err = errEpochRange
-		case e.perValue == 1:
-			d.Int = (d.Int - e.offset) * e.perNumber
-		case d.Int%e.perValue != 0:
-			err = errMidnight
-		default:
-			d.Int = (d.Int - e.offset) / e.perValue
+		if err == nil {
+			d.Int, err = e.value(d.Int)
 		}
 		return d, buf, err
+	}
+	if quick != nil {
+		f.quick = func(src []byte) (int64, bool) {
+			number, ok := quick(src)
+			value, err := e.value(number)
+			return value, ok && err == nil
+		}
 	}
 	f.spellings = []types.Formatter{func(dst []byte, d types.Datum) []byte {
 		return spell[0](dst, types.Datum{Int: e.number(d.Int)})

@@ -61,6 +61,7 @@ func twosComplement(t types.Type, o Options) (form, error) {
 	return form{
 		width: width, listed: true, order: signed, spellings: []types.Formatter{spell},
 		parse: func(buf, src []byte) (types.Datum, []byte, error) { return types.Datum{Int: signExtend(src)}, buf, nil },
+		quick: func(src []byte) (int64, bool) { return signExtend(src), true },
 		cover: func(iv ranges.Interval) []ranges.Span {
 			lo, hi := iv.Ints()
 			return appendRun(appendRun(nil, spell, max(lo, 0), min(hi, greatest)), spell, max(lo, -greatest-1), min(hi, -1))

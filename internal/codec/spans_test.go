@@ -136,12 +136,19 @@ func (s subject) mustFind(t *testing.T, iv ranges.Interval, holdings []holding) 
 	}
 }
 
+// checkFound checks that any bytes read alike by each method, and are found by a search for their value.
 func (s subject) checkFound(t *testing.T, src []byte) {
 	stored := slices.Concat(src, s.Separator)
 	if len(s.Separator) > 0 && bytes.Index(stored, s.Separator) != len(src) {
 		return
 	}
-	if d, _, err := s.Decode(nil, src); err == nil && !d.Null {
+	d, _, err := s.Decode(nil, src)
+	text, quickText := s.QuickBytes(src)
+	n, quickInt := s.QuickInt(src)
+	if (quickText || quickInt) && (err != nil || d.Null) || quickText && !bytes.Equal(text, d.Bytes) || quickInt && n != d.Int {
+		t.Fatalf("%s: %q is quickly read as %q or %d, but decodes as %v, %v", s.name, src, text, n, d, err)
+	}
+	if err == nil && !d.Null {
 		point := ranges.Between(d, d)
 		for _, iv := range []ranges.Interval{point, {Hi: point.Hi}, {Lo: point.Lo, Hi: ranges.Cut{Side: ranges.Top}}} {
 			s.mustFind(t, iv, s.followed(d, stored))
@@ -155,6 +162,7 @@ func TestSearchesMissNoSpelling(t *testing.T) {
 		holdings := s.holdings()
 		for _, h := range holdings {
 			s.mustFind(t, ranges.Between(h.value, h.value), holdings)
+			s.checkFound(t, h.bytes)
 		}
 		for range 60 {
 			cut := func() ranges.Cut {

@@ -13,7 +13,7 @@ const getBatch = 256
 
 // gets returns a scanner for each batch of sorted keys, in the query's order.
 func (s *Scan) gets(keys [][]byte) (steps []opener) {
-	if order := s.query.Order; order != nil && order.Reverse {
+	if s.query.reverse() {
 		keys = slices.Clone(keys)
 		slices.Reverse(keys)
 	}

@@ -42,7 +42,8 @@ func (s *Scan) newPlan(boxes []keyrange.Box) *plan {
 	layout := s.table.layout
 	p := &plan{boxes: boxes, filter: s.query.Filter}
 	listing := layout.List(boxes)
-	if listing.Gap >= 0 {
+	// Backwards, each range takes a request of its own.
+	if listing.Gap >= 0 && !s.query.reverse() {
 		if spelled, ok := layout.Enumerate(boxes); ok {
 			listing, p.skip = layout.List(spelled), byListing
 		}
@@ -97,8 +98,7 @@ func (s *Scan) choose(p *plan) error {
 		p.skip, cost = byReseeking, reseekCost/sample.run[p.resume]
 	}
 	layout := s.table.layout
-	forward := s.query.Order == nil || !s.query.Order.Reverse
-	if masks, ok := layout.Masks(p.boxes, p.gap); ok && forward && len(p.ranges)*max(layout.Buckets, 1) <= maxMaskedRanges {
+	if masks, ok := layout.Masks(p.boxes, p.gap); ok && !s.query.reverse() && len(p.ranges)*max(layout.Buckets, 1) <= maxMaskedRanges {
 		last := slices.MaxFunc(p.boxes, func(a, b keyrange.Box) int { return a.Last() - b.Last() }).Last()
 		if seekCost*float64(len(masks))/sample.run[last] < cost {
 			p.skip, keyFilter = byMasks, masks
@@ -156,9 +156,9 @@ func (s *Scan) Explain() (method string, details []string) {
 	if layout.Buckets > 0 {
 		details = append(details, fmt.Sprintf("Salt Buckets: %d", layout.Buckets))
 	}
-	if order := s.query.Order; order != nil && order.Reverse {
+	if s.query.reverse() {
 		details = append(details, "Key Order: reverse")
-	} else if order != nil {
+	} else if s.query.Order != nil {
 		details = append(details, "Key Order: forward")
 	}
 	return method, details

@@ -49,6 +49,8 @@ type Query struct {
 	Readers int
 }
 
+func (q *Query) reverse() bool { return q.Order != nil && q.Order.Reverse }
+
 // Order is the order of keys without their salt.
 type Order struct {
 	Reverse bool
@@ -257,7 +259,7 @@ func cut(spans []ranges.Span, at [][]byte) (groups [][]ranges.Span) {
 func (s *Scan) step(p *plan, spans []ranges.Span, replyBytes int) opener {
 	scan := store.Scan{
 		Read: s.query.Read, Filter: p.filter, Want: s.query.Want, ReplyBytes: replyBytes, Bulk: p.bulk,
-		Reverse: s.query.Order != nil && s.query.Order.Reverse,
+		Reverse: s.query.reverse(),
 	}
 	return func(ctx context.Context) store.Scanner {
 		if p.skip == byReseeking {

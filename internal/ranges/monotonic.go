@@ -139,9 +139,9 @@ const greatestShift = 2 * datetime.Day
 // ZoneMargin returns by how many microseconds wall-clock order and the order of
 // instants may disagree around a timestamp: none, unless clocks change near it.
 func ZoneMargin(zone *time.Location, timestamp int64) int64 {
-	since2000 := timestamp/1e6 - types.FromTime(time.Unix(0, 0))/1e6
+	seconds := timestamp/datetime.Second - datetime.UnixEpoch/datetime.Second
 	around := time.Duration(greatestShift) * time.Microsecond
-	from := time.Unix(since2000, 0).Add(-around).In(zone)
+	from := time.Unix(seconds, 0).Add(-around).In(zone)
 	if _, end := from.ZoneBounds(); end.IsZero() || end.Sub(from) > 2*around {
 		return 0
 	}

@@ -121,8 +121,16 @@ func precedes(cell *store.Cell, column store.Column) bool {
 }
 
 func (d *decoder) set(out *output, i int, stored []byte) error {
-	value, scratch, err := out.codec.Decode(d.scratch, stored)
-	switch v := d.batch.Cols[out.position]; {
+	v := d.batch.Cols[out.position]
+	if text, ok := out.codec.QuickBytes(stored); ok {
+		v.Bytes[i] = text
+		return nil
+	}
+	if n, ok := out.codec.QuickInt(stored); ok {
+		v.Ints[i] = n
+		return nil
+	}
+	switch value, scratch, err := out.codec.Decode(d.scratch, stored); {
 	case err != nil && !out.lenient:
 		return err
 	case err != nil || value.Null:
@@ -146,7 +154,7 @@ func (d *decoder) decodeWildcard(out *output, i int, row store.Row) error {
 		if string(cell.Family) != out.cell.Family || !bytes.HasPrefix(cell.Qualifier, []byte(out.cell.Qualifier)) || isMarker(&cell) {
 			continue
 		}
-		if _, _, err := parseText(nil, cell.Qualifier); err != nil {
+		if err := types.CheckText(cell.Qualifier); err != nil {
 			if out.lenient {
 				continue
 			}
@@ -181,7 +189,4 @@ func isMarker(cell *store.Cell) bool {
 	return string(cell.Qualifier) == markerQualifier && string(cell.Value) == markerValue
 }
 
-var (
-	parseText  = types.TextParser(types.Text.Type(), nil)
-	parseJSONB = types.TextParser(types.JSONB.Type(), nil)
-)
+var parseJSONB = types.TextParser(types.JSONB.Type(), nil)

@@ -79,6 +79,7 @@ func TestOpenRefusesBadOptions(t *testing.T) {
 		{"family=f", "*k int4 width=2 pad=31", "HV024", `column "k": a number cannot be padded`},
 		{"family=f", "*k int4 encoding=bytes width=8", "HV024", "8 bytes"},
 		{"family=f", "*k float8 encoding=bytes width=4", "HV024", "8 bytes wide"},
+		{"family=f", "*k numeric encoding=bytes width=8", "HV024", "no fixed width"},
 		{"family=f", "*a text,*b text", "HV00J", `where column "a" ends`},
 		{"family=f", "k text", "42P16", "primary key"},
 		{"", "*k text", "HV00J", "family"},
