@@ -1,7 +1,9 @@
 package function
 
 import (
+	"fmt"
 	"math"
+	"strings"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
@@ -114,7 +116,8 @@ func percentile(sorted types.Array, fraction types.Datum, between interpolator) 
 	case fraction.Null:
 		return types.Null, nil
 	case !(f >= 0 && f <= 1):
-		return types.Null, pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %.6g is not between 0 and 1", f)
+		shown := strings.NewReplacer("+Inf", "Infinity", "Inf", "Infinity").Replace(fmt.Sprintf("%.6g", f))
+		return types.Null, pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %s is not between 0 and 1", shown)
 	case between == nil:
 		return sorted.At(max(int(math.Ceil(f*n)), 1) - 1), nil
 	}

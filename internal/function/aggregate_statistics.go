@@ -23,7 +23,7 @@ func init() {
 		{[]string{"variance", "var_samp"}, dispersion{sample: true}, "Variance of a sample.", "7.0000000000000000", "7"},
 		{[]string{"var_pop"}, dispersion{}, "Variance of a population.", "4.6666666666666667", "4.666666666666667"},
 		{[]string{"stddev", "stddev_samp"}, dispersion{true, true}, "Standard deviation of a sample.", "2.6457513110645906", "2.6457513110645907"},
-		{[]string{"stddev_pop"}, dispersion{root: true}, "Standard deviation of a population.", "2.1602468994692867", "2.160246899469287"},
+		{[]string{"stddev_pop"}, dispersion{root: true}, "Standard deviation of a population.", "2.1602468994692868", "2.160246899469287"},
 	} {
 		for _, name := range s.names {
 			for _, t := range numberTypes {
@@ -56,7 +56,7 @@ func init() {
 			}
 			return m.xy * m.xy / (m.xx * m.yy), m.xx != 0
 		}),
-		ofPairs("corr", "Correlation.", "0.970725343394151", func(m *moments) (float64, bool) {
+		ofPairs("corr", "Correlation.", "0.9707253433941511", func(m *moments) (float64, bool) {
 			return m.xy / math.Sqrt(m.xx*m.yy), m.xx != 0 && m.yy != 0
 		}),
 		ofPairs("covar_pop", "Covariance of a population.", "4.666666666666667", func(m *moments) (float64, bool) { return m.xy / m.n, true }),
@@ -128,7 +128,8 @@ func (d dispersion) exact(call *Call) Accumulator {
 // Updating those directly (after Youngs and Cramer) loses far less than summing squares would.
 type moments struct{ n, x, y, xx, yy, xy float64 }
 
-func (m *moments) add(x, y float64) error {
+// add rounds as PostgreSQL does, which is not the same for one variable as for two.
+func (m *moments) add(x, y float64, pair bool) error {
 	before := *m
 	m.n, m.x, m.y = m.n+1, m.x+x, m.y+y
 	if before.n == 0 {
@@ -137,7 +138,11 @@ func (m *moments) add(x, y float64) error {
 		return nil
 	}
 	dx, dy, scale := x*m.n-m.x, y*m.n-m.y, 1/(m.n*before.n)
-	m.xx, m.yy, m.xy = m.xx+dx*dx*scale, m.yy+dy*dy*scale, m.xy+dx*dy*scale
+	if pair {
+		m.xx, m.yy, m.xy = m.xx+dx*dx*scale, m.yy+dy*dy*scale, m.xy+dx*dy*scale
+	} else {
+		m.xx += dx * dx / (m.n * before.n)
+	}
 	return m.checkOverflow(&before, &moments{x: x, y: y})
 }
 
@@ -176,7 +181,7 @@ func fromMoments(f func(*moments) (float64, bool)) func(*Call) Accumulator {
 	return func(*Call) Accumulator {
 		return &reducer[moments]{
 			add: func(m *moments, args []*vector.Vector, i int32) error {
-				return m.add(args[len(args)-1].Floats[i], args[0].Floats[i])
+				return m.add(args[len(args)-1].Floats[i], args[0].Floats[i], len(args) == 2)
 			},
 			merge: (*moments).merge,
 			result: func(buf []byte, m *moments) (types.Datum, []byte, error) {

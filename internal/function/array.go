@@ -159,15 +159,17 @@ func fillArray(c *Call) rowFunc {
 	}
 }
 
+var errSubscriptCount = pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
+
 // readDimensions reads a list of lengths and perhaps one of lower bounds.
 func readDimensions(dims []types.Dim, lists []types.Datum) ([]types.Dim, error) {
+	if lists[0].Null || lists[len(lists)-1].Null {
+		return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
+	}
 	for k, list := range lists {
-		if list.Null {
-			return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
-		}
 		a := types.Array(list.Bytes)
-		if a.NDims() > 1 || k > 0 && a.Len() != len(dims) {
-			return nil, pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
+		if a.NDims() > 1 {
+			return nil, errSubscriptCount
 		}
 		for i := range a.Len() {
 			switch d := a.At(i); {
@@ -175,9 +177,12 @@ func readDimensions(dims []types.Dim, lists []types.Datum) ([]types.Dim, error) 
 				return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension values cannot be null")
 			case k == 0:
 				dims = append(dims, types.Dim{Len: int32(d.Int), Lower: 1})
-			default:
+			case i < len(dims):
 				dims[i].Lower = int32(d.Int)
 			}
+		}
+		if a.Len() != len(dims) {
+			return nil, errSubscriptCount
 		}
 	}
 	return dims, nil

@@ -117,7 +117,7 @@ func listStart(a types.Array) (int64, error) {
 func firstPosition(s *arraySearch, buf []byte, args []types.Datum) (types.Datum, []byte, error) {
 	lower, err := listStart(args[0].Bytes)
 	from := lower
-	if len(args) > 2 {
+	if len(args) > 2 && types.Array(args[0].Bytes).Len() > 0 {
 		if from = max(args[2].Int, lower); args[2].Null && err == nil {
 			err = pgerr.New(pgerr.NullValueNotAllowed, "initial position must not be null")
 		}

@@ -155,12 +155,13 @@ func untranslatable(char []byte, from, to string) error {
 }
 
 func appendInCharset(dst, s []byte, c charset) ([]byte, error) {
-	for _, char := range string(s) {
+	for len(s) > 0 {
+		char, size := utf8.DecodeRune(s)
 		b, ok := c.table.EncodeRune(char)
 		if !ok {
-			return nil, untranslatable([]byte(string(char)), "UTF8", c.name)
+			return nil, untranslatable(s[:size], "UTF8", c.name)
 		}
-		dst = append(dst, b)
+		dst, s = append(dst, b), s[size:]
 	}
 	return dst, nil
 }
@@ -168,10 +169,12 @@ func appendInCharset(dst, s []byte, c charset) ([]byte, error) {
 func appendFromCharset(dst, s []byte, c charset) ([]byte, error) {
 	for i, b := range s {
 		char := c.table.DecodeByte(b)
-		if char == utf8.RuneError {
+		if char == 0 {
+			return nil, pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": 0x00`, c.name)
+		} else if char == utf8.RuneError {
 			return nil, untranslatable(s[i:i+1], c.name, "UTF8")
 		}
 		dst = utf8.AppendRune(dst, char)
 	}
-	return dst, types.CheckText(dst)
+	return dst, nil
 }

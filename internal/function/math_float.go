@@ -89,7 +89,11 @@ func floatBucket(*Call) rowFunc {
 	return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
 		n, err := bucket(args, compare, class, func() (int64, error) {
 			x, low, high, count := args[0].Float, args[1].Float, args[2].Float, float64(args[3].Int)
-			return integer.fromFloat(math.Floor(count * (x - low) / (high - low)))
+			place := count * (x - low) / (high - low)
+			if math.IsInf(place, 0) || math.IsInf(high-low, 0) {
+				place = min(count*((x/2-low/2)/(high/2-low/2)), count-1)
+			}
+			return int64(place), nil
 		})
 		return types.Datum{Int: n}, buf, err
 	}

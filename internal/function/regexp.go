@@ -150,13 +150,12 @@ func (f regexpFamily) entry(example, want string, options []regexpOption) *Func 
 }
 
 // begin reads one row's arguments, the last of which are the options named.
-func (s *regexpSearch) begin(f *regexpFamily, options []string, args []types.Datum) (err error) {
+func (s *regexpSearch) begin(f *regexpFamily, options []string, args []types.Datum) error {
 	s.regexpRow = regexpRow{text: args[0].Bytes, nth: 1}
 	if f.replaces {
 		s.replacement = args[2].Bytes
 	}
-	var flags regex.Options
-	hasNth := slices.Contains(options, "n")
+	var letters []byte
 	for k, d := range args[len(args)-len(options):] {
 		valid := d.Int >= 0
 		switch options[k] {
@@ -169,16 +168,17 @@ func (s *regexpSearch) begin(f *regexpFamily, options []string, args []types.Dat
 		case "subexpr":
 			s.group = int(d.Int)
 		case "flags":
-			var global bool
-			if flags, global, err = f.readFlags(d.Bytes); err != nil {
-				return err
-			}
-			s.global = s.global || global && !hasNth
+			letters = d.Bytes
 		}
 		if !valid {
 			return pgerr.New(pgerr.InvalidParameterValue, `invalid value for parameter "%s": %d`, options[k], d.Int)
 		}
 	}
+	flags, global, err := f.readFlags(letters)
+	if err != nil {
+		return err
+	}
+	s.global = s.global || global && !slices.Contains(options, "n")
 	s.re, err = s.cache.compile(args[1].Bytes, flags)
 	return err
 }

@@ -27,13 +27,14 @@ func appendSize(dst []byte, n int64) []byte {
 }
 
 func appendNumericSize(dst, v []byte) ([]byte, error) {
-	whole, err := numeric.Trunc(dst, v, 0)
-	if err != nil {
-		return nil, err
-	}
-	n, err := bigint.fromNumeric(whole)
-	if -10240 < n && n < 10240 {
-		return append(numeric.AppendText(dst, v), " bytes"...), err
+	var c calculator
+	n, fits := numeric.Int64(c.do(numeric.DivTrunc, v, c.int(1)))
+	switch {
+	case !fits:
+		petabytes := c.keep(numeric.DivAt(c.buf, v, c.int(1<<50), 0))
+		return append(numeric.AppendText(dst, petabytes), " PB"...), c.err
+	case -10240 < n && n < 10240:
+		return append(numeric.AppendText(dst, v), " bytes"...), nil
 	}
 	return appendSize(dst, n), nil
 }

@@ -157,7 +157,9 @@ func translate(*Call) kernelMaker {
 	return appendTernary(func(dst, s, from, to []byte) ([]byte, error) {
 		places, _ := placesOf(from)
 		chars, _ := charsOf(to)
-		for _, char := range string(s) {
+		for len(s) > 0 {
+			char, size := utf8.DecodeRune(s)
+			s = s[size:]
 			if place, listed := places[char]; !listed {
 				dst = utf8.AppendRune(dst, char)
 			} else if place < len(chars) {

@@ -1,0 +1,87 @@
+package function
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var rewrite = flag.Bool("rewrite", false, "write the reference page anew")
+
+const (
+	referencePage = "../../docs/functions.md"
+	// generatedMark ends the part of the page that is written by hand.
+	generatedMark = "<!-- The rest is written by: go test ./internal/function -run TestReference -rewrite -->\n"
+)
+
+var chapterOrder = []string{
+	"Comparisons", arithmetic, mathematics, stringsTitle, binaryStrings, patterns, formattingTitle, datesTitle,
+	"Network addresses", jsonTitle, arrays, sets, aggregates, statistics, "Window functions", "Session",
+}
+
+func TestReferenceIsCurrent(t *testing.T) {
+	page, err := os.ReadFile(referencePage)
+	if err != nil {
+		t.Fatal(err)
+	}
+	intro, _, _ := strings.Cut(string(page), generatedMark)
+	want := intro + generatedMark
+	for _, family := range slices.SortedFunc(slices.Values(Families()), func(a, b Family) int {
+		return slices.Index(chapterOrder, a.Title) - slices.Index(chapterOrder, b.Title)
+	}) {
+		want += chapter(family)
+	}
+	if *rewrite {
+		err = os.WriteFile(referencePage, []byte(want), 0o644)
+	} else if string(page) != want {
+		t.Error("docs/functions.md is out of date: run this test with -rewrite")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// chapter has a row for each name and description, with the first of their examples.
+func chapter(family Family) string {
+	funcs := slices.SortedStableFunc(slices.Values(family.Funcs), func(a, b *Func) int {
+		if a.Form != b.Form {
+			return int(b.Form) - int(a.Form)
+		}
+		return strings.Compare(a.Name, b.Name)
+	})
+	text := fmt.Sprintf("\n## %s\n\n| Form | Meaning | Example | Result |\n|---|---|---|---|\n", family.Title)
+	for len(funcs) > 0 {
+		first := funcs[0]
+		var forms []string
+		funcs = slices.DeleteFunc(funcs, func(f *Func) bool {
+			alike := f.Name == first.Name && f.Doc == first.Doc
+			if alike {
+				forms = append(forms, code(f.Signature()))
+			}
+			return alike
+		})
+		result := strings.Split(first.Want, "\n")
+		for i := range result {
+			result[i] = code(result[i])
+		}
+		cells := []string{strings.Join(forms, "<br>"), markup.ReplaceAllString(first.Doc, `\$0`), code(first.Example), strings.Join(result, "<br>")}
+		for _, cell := range cells {
+			text += "| " + strings.ReplaceAll(cell, "|", `\|`) + " "
+		}
+		text += "|\n"
+	}
+	return text
+}
+
+var markup = regexp.MustCompile(`[\\*<]`)
+
+func code(s string) string {
+	if s == "" {
+		return ""
+	}
+	return "`" + s + "`"
+}
