@@ -271,7 +271,7 @@ id integer|name text|region text|parent integer|credit numeric(8,2)
 
 SELECT c::text, row_to_json(c) FROM customer c WHERE id = 2;
 ----
-c ???|row_to_json json
+c text|row_to_json json
 (2,bo,EU,1,20.50)|{"id":2,"name":"bo","region":"EU","parent":1,"credit":20.50}
 
 -- Expressions.
