@@ -9,10 +9,7 @@ import (
 	"testing"
 )
 
-var (
-	pushdownSeed    = flag.Uint64("pushdown.seed", 1, "the seed of TestPushdownAgreesWithPostgres")
-	pushdownLayouts = flag.Int("pushdown.layouts", len(storages), "how many key layouts it tries")
-)
+var pushdownSeed = flag.Uint64("pushdown.seed", 1, "the seed of TestPushdownAgreesWithPostgres")
 
 // storage is a way to store a type, and values that it can hold.
 type storage struct {
@@ -190,22 +187,26 @@ func (r randomTable) query() (sql string, ordered bool) {
 
 func TestPushdownAgreesWithPostgres(t *testing.T) {
 	s := onHBase(t)
-	// Creating a table is slow, so the layouts take turns in one.
-	table := s.plainTable(t, "layouts", []string{"f"}, []byte{1}, []byte("1"), []byte("ab"), []byte{0x80})
+	// Creating a table is slow, so each layout has a family of one table.
+	var families []string
+	for layout := range storages {
+		families = append(families, fmt.Sprint("f", layout))
+	}
+	table := s.plainTable(t, "layouts", families, []byte{1}, []byte("ab"))
 	on, off, pg := s.connect(t), s.connect(t), postgres(t)
 	off.run("SET pghbase.pushdown = off")
-	for layout := range *pushdownLayouts {
+	for layout, family := range families {
 		r := randomTable{Rand: rand.New(rand.NewPCG(*pushdownSeed, uint64(layout)))}
 		r.keys = 1 + r.IntN(3)
 		for i := range r.keys + 2 {
 			// Each storage gets its turn in a key.
 			r.columns = append(r.columns, pick(r.Rand, storages...))
 			if i == layout%r.keys {
-				r.columns[i] = storages[layout%len(storages)]
+				r.columns[i] = storages[layout]
 			}
 		}
 		plain, mapped := r.definitions()
-		create := fmt.Sprintf("CREATE FOREIGN TABLE t (%s) SERVER hbase OPTIONS (table '%s', family 'f', key_separator '%s'%s)", mapped, table.name,
+		create := fmt.Sprintf("CREATE FOREIGN TABLE t (%s) SERVER hbase OPTIONS (table '%s', family '%s', key_separator '%s'%s)", mapped, table.name, family,
 			pick(r.Rand, "|", `\x00`, "&&", `\xff`), pick(r.Rand, "", "", ", salt_buckets '3', salt_hash 'java'", ", salt_buckets '2', salt_hash 'md5'"))
 		insert := "INSERT INTO t VALUES " + r.rows() + " ON CONFLICT DO NOTHING"
 		zone := "SET TimeZone = " + pick(r.Rand, "'UTC'", "'Europe/Zurich'", "'America/St_Johns'")
@@ -228,7 +229,6 @@ func TestPushdownAgreesWithPostgres(t *testing.T) {
 					*pushdownSeed, layout, create, zone, sql, answers[0], answers[1], answers[2])
 			}
 		}
-		on.run("DELETE FROM t")
 		on.run("DROP FOREIGN TABLE t")
 		pg.run("DROP TABLE t")
 	}
