@@ -114,7 +114,9 @@ func (r randomTable) rows() string {
 				row[i] = "NULL"
 			}
 		}
-		rows = append(rows, "("+strings.Join(row, ", ")+")")
+		if r.keys > 1 || !strings.HasPrefix(row[0], "''") { // HBase has no empty row key
+			rows = append(rows, "("+strings.Join(row, ", ")+")")
+		}
 	}
 	return strings.Join(rows, ", ")
 }

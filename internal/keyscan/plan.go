@@ -82,7 +82,7 @@ func (s *Scan) choose(p *plan) error {
 	if p.chosen || p.pattern == "" && !large {
 		return nil
 	}
-	sample, err := s.table.sampled(s.ctx)
+	sample, err := s.sampled()
 	if err != nil {
 		return err
 	}

@@ -32,11 +32,15 @@ type sample struct {
 }
 
 // sampled returns a recent sample. Queries that find none each take one, and none waits for another.
-func (t *Table) sampled(ctx context.Context) (*sample, error) {
-	if s := t.sample.Load(); s != nil && time.Now().Before(s.expires) {
-		return s, nil
+func (s *Scan) sampled() (*sample, error) {
+	if known := s.table.sample.Load(); known != nil && time.Now().Before(known.expires) {
+		return known, nil
 	}
-	scanner := t.store.Scan(ctx, store.Scan{Read: t.keys, Ranges: []store.Range{{}}, Want: sampleRows})
+	return s.table.takeSample(s.ctx, s.query.Store)
+}
+
+func (t *Table) takeSample(ctx context.Context, from store.Store) (*sample, error) {
+	scanner := from.Scan(ctx, store.Scan{Read: t.keys, Ranges: []store.Range{{}}, Want: sampleRows})
 	defer scanner.Close()
 	rows, runs := 0, make([]int, len(t.layout.Fields))
 	var previous []byte
@@ -72,47 +76,47 @@ func (t *Table) sampled(ctx context.Context) (*sample, error) {
 }
 
 // cuts returns keys that divide the table into a few parts of like size.
-func (t *Table) cuts(ctx context.Context, s *sample) ([][]byte, error) {
-	if known := s.cuts.Load(); known != nil {
+func (s *Scan) cuts(sample *sample) ([][]byte, error) {
+	if known := sample.cuts.Load(); known != nil {
 		return *known, nil
 	}
 	var cuts [][]byte
 	var err error
-	switch buckets := t.layout.Buckets; {
-	case s.whole:
+	switch buckets := s.table.layout.Buckets; {
+	case sample.whole:
 	case buckets >= minWidth:
 		parts := min(buckets, 1<<cutLevels)
 		for i := 1; i < parts; i++ {
 			cuts = append(cuts, []byte{byte(i * buckets / parts)})
 		}
 	default:
-		if cuts, err = t.bisect(ctx, ranges.Span{}, cutLevels); err != nil {
+		if cuts, err = s.bisect(ranges.Span{}, cutLevels); err != nil {
 			return nil, err
 		}
 	}
-	s.cuts.Store(&cuts)
+	sample.cuts.Store(&cuts)
 	return cuts, nil
 }
 
 // bisect cuts a span half-way between the first and last keys that it really has.
-func (t *Table) bisect(ctx context.Context, span ranges.Span, levels int) ([][]byte, error) {
+func (s *Scan) bisect(span ranges.Span, levels int) ([][]byte, error) {
 	if levels == 0 {
 		return nil, nil
 	}
-	first, err := firstKey(ctx, t.store, t.keys, []ranges.Span{span}, false)
+	first, err := firstKey(s.ctx, s.query.Store, s.table.keys, []ranges.Span{span}, false)
 	if first == nil {
 		return nil, err
 	}
-	last, err := firstKey(ctx, t.store, t.keys, []ranges.Span{span}, true)
+	last, err := firstKey(s.ctx, s.query.Store, s.table.keys, []ranges.Span{span}, true)
 	middle := midpoint(first, last)
 	if err != nil || bytes.Compare(first, middle) >= 0 || bytes.Compare(middle, last) > 0 {
 		return nil, err
 	}
-	below, err := t.bisect(ctx, ranges.Span{Lo: span.Lo, Hi: middle}, levels-1)
+	below, err := s.bisect(ranges.Span{Lo: span.Lo, Hi: middle}, levels-1)
 	if err != nil {
 		return nil, err
 	}
-	above, err := t.bisect(ctx, ranges.Span{Lo: middle, Hi: span.Hi}, levels-1)
+	above, err := s.bisect(ranges.Span{Lo: middle, Hi: span.Hi}, levels-1)
 	return slices.Concat(below, [][]byte{middle}, above), err
 }
 

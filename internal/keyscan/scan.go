@@ -21,7 +21,6 @@ import (
 // Table is a table's key layout, and what has been learnt of its keys. It is
 // safe for concurrent use.
 type Table struct {
-	store  store.Store
 	layout *keyrange.Layout
 	// keys reads the key of every row, and as little else as can be.
 	keys   store.Read
@@ -29,8 +28,8 @@ type Table struct {
 }
 
 // NewTable describes a table whose rows are those that keys finds.
-func NewTable(s store.Store, layout *keyrange.Layout, keys store.Read) *Table {
-	return &Table{store: s, layout: layout, keys: keys}
+func NewTable(layout *keyrange.Layout, keys store.Read) *Table {
+	return &Table{layout: layout, keys: keys}
 }
 
 // Query says which rows to read.
@@ -216,7 +215,7 @@ func (s *Scan) divide(p *plan) ([][]ranges.Span, error) {
 	if s.query.Want > 0 || p.keys != nil {
 		return [][]ranges.Span{all}, nil
 	}
-	splits, err := s.table.store.Splits(s.ctx, s.query.Read.Table)
+	splits, err := s.query.Store.Splits(s.ctx, s.query.Read.Table)
 	if err != nil {
 		return nil, err
 	}
@@ -226,11 +225,11 @@ func (s *Scan) divide(p *plan) ([][]ranges.Span, error) {
 	if len(pieces) >= s.query.Readers {
 		return pieces, nil
 	}
-	sample, err := s.table.sampled(s.ctx)
+	sample, err := s.sampled()
 	if err != nil {
 		return nil, err
 	}
-	cuts, err := s.table.cuts(s.ctx, sample)
+	cuts, err := s.cuts(sample)
 	if err != nil {
 		return nil, err
 	}

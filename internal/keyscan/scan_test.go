@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
 	"slices"
@@ -44,6 +43,7 @@ const minutes, kinds, serials = 50, 4, 25
 
 type fixture struct {
 	*Table
+	store store.Store
 	// all is every key without its salt, sorted.
 	all [][]byte
 }
@@ -52,7 +52,7 @@ func newFixture(t *testing.T, s store.Store, layout *keyrange.Layout, hosts []st
 	name := testenv.Namespace(t) + ":keys"
 	must(t, s.CreateTable(t.Context(), store.Table{Name: name, Families: []store.Family{{Name: "f"}}}, splits))
 	t.Cleanup(func() { must(t, s.DropTable(context.Background(), name)) })
-	f := &fixture{Table: NewTable(s, layout, store.Read{Table: name, Witness: []string{"f"}, KeysOnly: true})}
+	f := &fixture{store: s, Table: NewTable(layout, store.Read{Table: name, Witness: []string{"f"}, KeysOnly: true})}
 	var puts []store.Mutation
 	for _, host := range hosts {
 		for i := range minutes * kinds * serials {
@@ -113,9 +113,8 @@ func (f *fixture) run(t *testing.T, q Query) (explained string, wasted int) {
 	if q.Order == nil {
 		slices.SortFunc(got, bytes.Compare)
 	} else {
-		half := func(key []byte) int {
-			return int(key[f.layout.Offset(slices.Concat(make([]byte, f.layout.SaltSize()), key), q.Order.Field)-f.layout.SaltSize()] >> 7)
-		}
+		unsalted := keyrange.Layout{Fields: f.layout.Fields}
+		half := func(key []byte) int { return int(key[unsalted.Offset(key, q.Order.Field)] >> 7) }
 		if q.Order.Wraps {
 			slices.SortStableFunc(want, func(a, b []byte) int { return half(b) - half(a) })
 		}
@@ -170,7 +169,7 @@ func TestScans(t *testing.T) {
 	fixed := slices.Concat([]keyrange.Field{{Width: 4}}, fields[1:])
 	plain := newFixture(t, s, &keyrange.Layout{Fields: fields}, hosts)
 	salted := newFixture(t, s, &keyrange.Layout{Fields: fixed, Buckets: 3, Hash: crc32.ChecksumIEEE}, hosts, []byte("\x01bee"))
-	unknown := &fixture{NewTable(s, &keyrange.Layout{Fields: fixed, Buckets: 3}, salted.keys), salted.all}
+	unknown := &fixture{NewTable(&keyrange.Layout{Fields: fixed, Buckets: 3}, salted.keys), s, salted.all}
 
 	t.Run("choices", func(t *testing.T) {
 		ant, minute, kind, serial := points("ant|"), points("\x0a\x00"), points("\x01"), points("\x07")
@@ -239,7 +238,7 @@ func TestScans(t *testing.T) {
 			q := everything
 			q.Store, q.Read, q.Order = &spyStore{Store: s, failAt: 2}, salted.keys, order
 			if err := drain(salted.Scan(t.Context(), q)); !errors.Is(err, errBroken) {
-				t.Fatal(fmt.Sprint(order), err)
+				t.Fatal(order, err)
 			}
 		}
 	})

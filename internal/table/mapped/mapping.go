@@ -75,7 +75,7 @@ func Open(def *catalog.Table, s store.Store) (*Table, error) {
 		return nil, pgerr.New(pgerr.FDWOptionNameNotFound, `foreign table %q needs the option "family"`, def.Name).
 			WithHint("A row exists if it has a cell in a mapped family, and no column names one.")
 	}
-	t.keys = keyscan.NewTable(s, &t.layout, t.readOf(nil))
+	t.keys = keyscan.NewTable(&t.layout, t.readOf(nil))
 	return t, t.layOutKey()
 }
 
