@@ -11,6 +11,7 @@ package exec
 
 import (
 	"io"
+	"log/slog"
 	"runtime/debug"
 
 	"pghbase/exec/stream"
@@ -78,6 +79,7 @@ func (r *Rows) Close() {
 // catch, when deferred, turns a panic into an error of this query alone.
 func catch(err *error) {
 	if p := recover(); p != nil {
-		*err = pgerr.New(pgerr.InternalError, "internal error: %v", p).WithDetail("%s", debug.Stack())
+		slog.Error("internal error", "panic", p, "stack", string(debug.Stack()))
+		*err = pgerr.New(pgerr.InternalError, "internal error: %v", p)
 	}
 }

@@ -18,9 +18,6 @@ type Set struct {
 	adding *Lookup
 }
 
-// setShare is the part of the budget that one set may fill.
-const setShare = 2
-
 // NewSet returns an empty set of keys of these types.
 func NewSet(columns []types.Type, space *spill.Space) *Set {
 	s := &Set{account: space.Account(), disk: diskTable{space: space}}
@@ -32,7 +29,7 @@ func NewSet(columns []types.Type, space *spill.Space) *Set {
 // valid until the next call.
 func (s *Set) Add(cols []*vector.Vector, sel []int32) ([]int32, error) {
 	l := s.adding
-	if s.disk.count > 0 || s.null || s.account.Exceeds(setShare) {
+	if s.disk.count > 0 || s.null || s.account.Over() {
 		return l.absent(cols, sel, true)
 	}
 	before := s.memory.Len()

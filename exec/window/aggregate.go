@@ -32,9 +32,12 @@ type aggregate struct {
 	window  *window
 }
 
-// smallFrame is about where merging states starts to beat adding rows. Adding
-// also rounds floats just as PostgreSQL does.
-const smallFrame = 32
+// smallFrame is about where merging states starts to beat adding rows. Sliding
+// floats are added for longer, because that rounds just as PostgreSQL does.
+const (
+	smallFrame      = 8
+	smallFloatFrame = 64
+)
 
 func (w *window) newAggregate(node *plan.AggregateCall) (_ call, err error) {
 	a := &aggregate{node: node, window: w, filter: -1, account: w.space.Account()}
@@ -51,10 +54,12 @@ func (w *window) newAggregate(node *plan.AggregateCall) (_ call, err error) {
 	}
 	switch {
 	case node.Frame.Start.Kind == plan.Unbounded && node.Frame.Exclude == plan.ExcludeNothing:
-		a.direct = smallFrame / 4 // A running total is cheaper than a sliding one.
+		a.direct = smallFrame
 	case group.Collects(node):
 		// A slider would keep many states, each as large as a result.
 		a.direct = math.MaxInt
+	case len(node.Args) > 0 && node.Args[0].Type.Kind() == types.KindFloat:
+		a.direct = smallFloatFrame
 	default:
 		a.direct = smallFrame
 	}

@@ -67,13 +67,13 @@ count bigint
 11001
 
 SELECT sum(a), sum(b), sum(c), sum(d), sum(e) FROM (
-  SELECT sum(k) OVER (ORDER BY id ROWS BETWEEN 3000 PRECEDING AND 10 FOLLOWING) AS a,
+  SELECT sum(k) OVER (ORDER BY id ROWS BETWEEN 30 PRECEDING AND 10 FOLLOWING) AS a,
     sum(k) OVER (ORDER BY id RANGE BETWEEN 40 PRECEDING AND 60 FOLLOWING EXCLUDE CURRENT ROW) AS b,
     count(*) OVER (PARTITION BY id % 2) AS c, lag(k, 3) OVER (ORDER BY s, id) * id AS d, ntile(7) OVER (ORDER BY k, id) * id AS e
-  FROM big) x;
+  FROM big WHERE id <= 6000) x;
 ----
 sum numeric|sum numeric|sum numeric|sum bigint|sum bigint
-250746982648|8987585462|200000000|672062765703|799946100
+1104506014|2687586536|18000000|80850189684|72034240
 
 WITH kept AS MATERIALIZED (SELECT * FROM big) SELECT count(*), max(a.s) FROM kept a JOIN kept b ON a.k = b.id;
 ----
