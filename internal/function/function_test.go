@@ -113,11 +113,16 @@ func TestHugeResultsAreRefused(t *testing.T) {
 	}
 }
 
-func TestSleepEndsWithItsStatement(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	time.AfterFunc(time.Millisecond, cancel)
-	if err := batchOf(t, &Env{Ctx: ctx}, 1, "pg_sleep", typedText{tFloat8, "Infinity"})(); !pgerr.Is(err, pgerr.QueryCanceled) {
-		t.Errorf("got %v, want a cancellation", err)
+func TestLongCallsEndWithTheirStatement(t *testing.T) {
+	for name, args := range map[string][]typedText{
+		"pg_sleep": {{tFloat8, "Infinity"}},
+		"~~":       {text(strings.Repeat("a", 1e7)), text("%" + strings.Repeat("a_", 1e5) + "x%")},
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Millisecond, cancel)
+		if err := batchOf(t, &Env{Ctx: ctx}, 1, name, args...)(); !pgerr.Is(err, pgerr.QueryCanceled) {
+			t.Errorf("%s: got %v, want a cancellation", name, err)
+		}
 	}
 }
 

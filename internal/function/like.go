@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"context"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
@@ -52,13 +53,13 @@ type likeOptions struct {
 }
 
 func likeKernel(o likeOptions) kernelMaker {
-	return func(*Call) Kernel {
+	return func(c *Call) Kernel {
 		compile := remember(func(pattern []byte) (*likePattern, error) {
 			if o.fold {
 				pattern = appendLower(nil, pattern)
 			}
 			p := compileLike(pattern)
-			p.raw = o.raw
+			p.raw, p.cancelled = o.raw, c.Env.Ctx.Err
 			return p, nil
 		})
 		var folded []byte
@@ -79,7 +80,7 @@ func likeKernel(o likeOptions) kernelMaker {
 				}
 				out.Ints[i] = truth(matched != o.negate)
 			}
-			return nil
+			return c.Env.Ctx.Err()
 		}
 	}
 }
@@ -89,6 +90,8 @@ func likeKernel(o likeOptions) kernelMaker {
 type likePattern struct {
 	parts []likePart
 	raw   bool
+	// cancelled ends the search for a long part, which can cost its length at every place.
+	cancelled func() error
 	// unfinished marks a pattern that ends in an escape. PostgreSQL complains of that only
 	// when it gets there with text to spare, so here the escape has become _%.
 	unfinished bool
@@ -103,7 +106,7 @@ type likePiece struct {
 }
 
 func compileLike(pattern []byte) *likePattern {
-	p := &likePattern{parts: make([]likePart, 1)}
+	p := &likePattern{parts: make([]likePart, 1), cancelled: context.Background().Err}
 	for i := 0; i < len(pattern); i++ {
 		b, part := pattern[i], &p.parts[len(p.parts)-1]
 		if b == '%' {
@@ -176,6 +179,8 @@ func (p *likePattern) cutBack(s []byte, part likePart) (_ []byte, ok bool) {
 	return s, true
 }
 
+const longPart = 64
+
 // cutThrough returns what follows the leftmost match of the part.
 func (p *likePattern) cutThrough(s []byte, part likePart) ([]byte, bool) {
 	if len(part) == 0 {
@@ -184,7 +189,7 @@ func (p *likePattern) cutThrough(s []byte, part likePart) ([]byte, bool) {
 	s, ok := p.cutFront(s, likePart{{skip: part[0].skip}})
 	for text := part[0].text; ok; {
 		at := bytes.Index(s, text)
-		if at < 0 {
+		if at < 0 || len(part)+len(text) > longPart && p.cancelled() != nil {
 			break
 		}
 		if rest, ok := p.cutFront(s[at+len(text):], part[1:]); ok {

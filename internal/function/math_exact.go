@@ -1,12 +1,10 @@
 package function
 
 import (
-	"cmp"
 	"fmt"
 	"math/big"
 
 	"pghbase/internal/pgerr"
-	"pghbase/internal/types"
 	"pghbase/internal/types/numeric"
 )
 
@@ -110,73 +108,4 @@ func appendFactorial(dst []byte, n int64) ([]byte, error) {
 		return nil, pgerr.New(pgerr.NumericValueOutOfRange, "value overflows numeric format")
 	}
 	return numeric.AppendBig(dst, new(big.Int).MulRange(1, n), 0)
-}
-
-const bucketDoc = "Which of so many equal buckets between two bounds the value is in: 0 before them, and one more than their number after."
-
-// bucket is width_bucket for either type. Inside is for a value between the bounds.
-func bucket(args []types.Datum, compare func(a, b types.Datum) int, class func(types.Datum) (nan, inf bool), inside func() (int64, error)) (int64, error) {
-	complain := func(message string) (int64, error) {
-		return 0, pgerr.New(pgerr.InvalidArgumentForWidthBucket, "%s", message)
-	}
-	xNaN, _ := class(args[0])
-	lowNaN, lowInf := class(args[1])
-	highNaN, highInf := class(args[2])
-	direction, count := compare(args[2], args[1]), args[3].Int
-	switch {
-	case count <= 0:
-		return complain("count must be greater than zero")
-	case xNaN || lowNaN || highNaN:
-		return complain("operand, lower bound, and upper bound cannot be NaN")
-	case lowInf || highInf:
-		return complain("lower and upper bounds must be finite")
-	case direction == 0:
-		return complain("lower bound cannot equal upper bound")
-	case direction*compare(args[0], args[1]) < 0:
-		return 0, nil
-	case direction*compare(args[0], args[2]) >= 0:
-		return integer.fit(count + 1)
-	}
-	n, err := inside()
-	return n + 1, err
-}
-
-func numericBucket(*Call) rowFunc {
-	compare := types.Comparer(tNumeric.Type())
-	class := func(d types.Datum) (bool, bool) { return numeric.IsNaN(d.Bytes), numeric.IsInf(d.Bytes) }
-	var c calculator
-	return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
-		n, err := bucket(args, compare, class, func() (int64, error) {
-			c.reset()
-			offset, width := c.do(numeric.Sub, args[0].Bytes, args[1].Bytes), c.do(numeric.Sub, args[2].Bytes, args[1].Bytes)
-			n, _ := numeric.Int64(c.do(numeric.DivTrunc, c.do(numeric.Mul, offset, c.int(args[3].Int)), width))
-			return n, c.err
-		})
-		return types.Datum{Int: n}, buf, err
-	}
-}
-
-// calculator works out a formula over numerics in one buffer, and keeps the first error.
-type calculator struct {
-	buf []byte
-	err error
-}
-
-func (c *calculator) reset() { c.buf, c.err = c.buf[:0], nil }
-
-// keep takes the result of a function that appended to c.buf. A failure gives NaN.
-func (c *calculator) keep(grown []byte, err error) []byte {
-	if err != nil {
-		c.err = cmp.Or(c.err, err)
-		return numeric.AppendNaN(nil)
-	}
-	result := grown[len(c.buf):]
-	c.buf = grown
-	return result
-}
-
-func (c *calculator) int(n int64) []byte { return c.keep(numeric.AppendInt(c.buf, n), nil) }
-
-func (c *calculator) do(f func(dst, a, b []byte) ([]byte, error), a, b []byte) []byte {
-	return c.keep(f(c.buf, a, b))
 }

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"cmp"
 	cryptorand "crypto/rand"
 	"math"
 	"math/rand/v2"
@@ -81,22 +80,6 @@ func power(x, y float64) (float64, error) {
 	}
 	infinite := math.IsInf(x, 0) || math.IsInf(y, 0)
 	return checkFloat(precise.Pow(x, y), infinite, infinite || x == 0)
-}
-
-func floatBucket(*Call) rowFunc {
-	compare := func(a, b types.Datum) int { return cmp.Compare(a.Float, b.Float) }
-	class := func(d types.Datum) (bool, bool) { return math.IsNaN(d.Float), math.IsInf(d.Float, 0) }
-	return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
-		n, err := bucket(args, compare, class, func() (int64, error) {
-			x, low, high, count := args[0].Float, args[1].Float, args[2].Float, float64(args[3].Int)
-			place := count * (x - low) / (high - low)
-			if math.IsInf(place, 0) || math.IsInf(high-low, 0) {
-				place = min(count*((x/2-low/2)/(high/2-low/2)), count-1)
-			}
-			return int64(place), nil
-		})
-		return types.Datum{Int: n}, buf, err
-	}
 }
 
 func appendRandomUUID(dst []byte, _ []*vector.Vector, _ int32) ([]byte, error) {

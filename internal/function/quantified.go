@@ -20,12 +20,40 @@ func Quantified(op *Func, all bool) *Func {
 	q := quantifier{op, all}
 	f, ok := quantifiers.Load(q)
 	if !ok {
+		kernel := q.kernel
+		if op.Compare != 0 {
+			kernel = rowwise(q.compareElements)
+		}
 		f, _ = quantifiers.LoadOrStore(q, &Func{
 			Name: op.Name, Form: Operator, Args: sig(op.Args[0], AnyArray), Ret: tBool, Volatility: op.Volatility,
-			CalledOnNull: true, Quantifies: op, All: all, Scalar: q.kernel,
+			CalledOnNull: true, Quantifies: op, All: all, Scalar: kernel,
 		})
 	}
 	return f.(*Func)
+}
+
+// compareElements is for a comparison, which is quicker to make in place than to batch.
+func (q quantifier) compareElements(c *Call) rowFunc {
+	// A row is decided by an element for which the comparison holds, or for ALL fails.
+	decisive := q.op.Compare
+	if q.all {
+		decisive = decisive.Negated()
+	}
+	selector, compare := NewSelector(decisive, c.Args[0]), types.Comparer(c.Args[0])
+	return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
+		if args[1].Null {
+			return types.Null, buf, nil
+		}
+		x, array, result := args[0], types.Array(args[1].Bytes), types.Datum{Int: truth(q.all)}
+		for i := range array.Len() {
+			if d := array.At(i); d.Null || x.Null {
+				result = types.Null
+			} else if selector.holdsFor(compare(x, d)) {
+				return types.Datum{Int: truth(!q.all)}, buf, nil
+			}
+		}
+		return result, buf, c.Env.Ctx.Err()
+	}
 }
 
 // kernel tests the first element of every row's array, then the second of the rows that

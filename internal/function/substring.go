@@ -3,7 +3,6 @@ package function
 import (
 	"bytes"
 	"math"
-	"unicode/utf8"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
@@ -135,21 +134,4 @@ func (u unit) trim(s, set []byte, left, right bool) []byte {
 		s = s[:len(s)-lastSize(s, u.raw)]
 	}
 	return s
-}
-
-// firstSize is the length of the character, or if raw the byte, that starts s.
-func firstSize(s []byte, raw bool) int {
-	if raw {
-		return 1
-	}
-	return charSize(s[0])
-}
-
-// lastSize is the same for the end of s.
-func lastSize(s []byte, raw bool) int {
-	if raw {
-		return 1
-	}
-	_, size := utf8.DecodeLastRune(s)
-	return size
 }
