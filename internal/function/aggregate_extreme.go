@@ -77,20 +77,22 @@ func extreme(sign int) func(*Call) Accumulator {
 		// Of equal values that print differently, such as 1.0 and 1.00, PostgreSQL keeps
 		// the later, except for char(n).
 		margin := int(truth(c.Ret.OID == types.Bpchar))
-		take := func(s *extremeState, d types.Datum) error {
+		take := func(s *extremeState, d types.Datum) {
 			if !s.some || sign*compare(d, s.value) >= margin {
 				d.Bytes = append(s.value.Bytes[:0], d.Bytes...)
 				s.value, s.some = d, true
 			}
-			return nil
 		}
 		return &reducer[extremeState]{
-			add: func(s *extremeState, args []*vector.Vector, i int32) error { return take(s, args[0].Get(int(i))) },
+			add: func(s *extremeState, args []*vector.Vector, i int32) error {
+				take(s, args[0].Get(int(i)))
+				return nil
+			},
 			merge: func(into, from *extremeState) error {
-				if !from.some {
-					return nil
+				if from.some {
+					take(into, from.value)
 				}
-				return take(into, from.value)
+				return nil
 			},
 			result: func(buf []byte, s *extremeState) (types.Datum, []byte, error) {
 				if !s.some {

@@ -2,6 +2,7 @@ package regex
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/testenv"
+	"pghbase/internal/types/oracle"
 )
 
 func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
@@ -63,7 +65,7 @@ func marked(re *Regexp, text string, from int) (string, error) {
 }
 
 func TestMatchesAsPostgres(t *testing.T) {
-	pg, r := testenv.PostgresConn(t), rand.New(rand.NewPCG(1, 2))
+	pg, r := testenv.PostgresConn(t), oracle.Rand(t)
 	for i := range 4000 {
 		pattern, flag := []func(*rand.Rand, int) string{randomPattern, randomSyntax}[i%2](r, 2), pick(r, "c", "c", "i", "n")
 		text := pick(r, "a", "b", " ")
@@ -73,8 +75,10 @@ func TestMatchesAsPostgres(t *testing.T) {
 		from := r.IntN(2)
 		var want, got string
 		err := pg.QueryRow(t.Context(), `SELECT regexp_replace($1, $2, '<\&<\1<\2<\3<\4>', $3::int, 1, $4)`, text, pattern, from+1, flag).Scan(&want)
-		if err != nil {
-			want = err.(*pgconn.PgError).Message //nolint:errorlint // Any other error should stop the test.
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+			want = refusal.Code
+		} else if err != nil {
+			t.Fatal(err)
 		}
 		var o Options
 		o.Set(rune(flag[0]))
@@ -83,7 +87,7 @@ func TestMatchesAsPostgres(t *testing.T) {
 			got, err = marked(re, text, from)
 		}
 		if err != nil {
-			got = err.Error()
+			got = string(pgerr.From(err).Code)
 		}
 		if got != want && !pgerr.Is(err, pgerr.FeatureNotSupported) {
 			t.Errorf("%q with flag %s in %q from %d: got %q, want %q", pattern, flag, text, from, got, want)
