@@ -53,8 +53,6 @@ func describe(node plan.Node) description {
 		return titled("Copy In")
 	case *plan.Filter:
 		return titled("Filter").add("Filter", n.Where)
-	case *plan.Project:
-		return titled("Project").add("Output", n.Values...)
 	case *plan.Expand:
 		return titled("ProjectSet").add("Function Call", n.Calls...)
 	case *plan.Append:

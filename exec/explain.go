@@ -73,6 +73,13 @@ const arrow = "->  "
 
 // show writes a node and all below it.
 func (x *explainer) show(node plan.Node, indent int, prefix string) error {
+	// A projection has no line of its own, so its subqueries go under its input.
+	if project, ok := node.(*plan.Project); ok {
+		if err := x.show(project.Input, indent, prefix); err != nil {
+			return err
+		}
+		return x.showSubqueries(node, indent+len(prefix)+2)
+	}
 	d, err := x.describe(node)
 	if err != nil {
 		return err

@@ -62,3 +62,8 @@ func TestExplainShowsSpills(t *testing.T) {
 		}
 	}
 }
+
+func TestExplainLeavesProjectionsOut(t *testing.T) {
+	root := project(noFrom(), subquery(&plan.Subquery{Root: project(noFrom(), constant(1))}))
+	wantRows(t, explain(t, root, false, 0), "Result", "  SubPlan 1", "    ->  Result")
+}
