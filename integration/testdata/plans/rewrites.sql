@@ -12,20 +12,16 @@ EXPLAIN SELECT * FROM (SELECT customer AS c, sum(n) AS total FROM calls GROUP BY
 ----
 QUERY PLAN text
 Append
-  ->  Project
-        Output: customer, sum
-        ->  Filter
-              Filter: (sum > '1'::bigint)
-              ->  HashAggregate
-                    Group Key: customer
-                    ->  Range Scan on calls
-                          Key Ranges: 1
-                          Filter: (customer = 'a'::text)
-  ->  Project
-        Output: id, (credit)::bigint
-        ->  Get on customer
-              Keys: 1
-              Filter: ((id = 'a'::text) AND ((credit)::bigint > '1'::bigint))
+  ->  Filter
+        Filter: (sum > '1'::bigint)
+        ->  HashAggregate
+              Group Key: customer
+              ->  Range Scan on calls
+                    Key Ranges: 1
+                    Filter: (customer = 'a'::text)
+  ->  Get on customer
+        Keys: 1
+        Filter: ((id = 'a'::text) AND ((credit)::bigint > '1'::bigint))
 
 -- It does not pass a limit.
 EXPLAIN SELECT * FROM (SELECT id FROM customer LIMIT 5) s WHERE id = 'a';
@@ -40,75 +36,63 @@ Filter
 EXPLAIN SELECT n FROM customer c JOIN calls k ON k.customer = c.id WHERE c.id = 'a';
 ----
 QUERY PLAN text
-Project
-  Output: n
-  ->  Hash Join
-        Hash Cond: (customer = id)
-        ->  Range Scan on calls k
-              Key Ranges: 1
-              Filter: (customer = 'a'::text)
-              Narrowed by Join: customer
-        ->  Get on customer c
-              Keys: 1
-              Filter: (id = 'a'::text)
+Hash Join
+  Hash Cond: (customer = id)
+  ->  Range Scan on calls k
+        Key Ranges: 1
+        Filter: (customer = 'a'::text)
+        Narrowed by Join: customer
+  ->  Get on customer c
+        Keys: 1
+        Filter: (id = 'a'::text)
 
 EXPLAIN SELECT n FROM customer c LEFT JOIN calls k ON k.customer = c.id WHERE c.id = 'a';
 ----
 QUERY PLAN text
-Project
-  Output: n
-  ->  Hash Right Join
-        Hash Cond: (customer = id)
-        ->  Range Scan on calls k
-              Key Ranges: 1
-              Filter: (customer = 'a'::text)
-              Narrowed by Join: customer
-        ->  Get on customer c
-              Keys: 1
-              Filter: (id = 'a'::text)
+Hash Right Join
+  Hash Cond: (customer = id)
+  ->  Range Scan on calls k
+        Key Ranges: 1
+        Filter: (customer = 'a'::text)
+        Narrowed by Join: customer
+  ->  Get on customer c
+        Keys: 1
+        Filter: (id = 'a'::text)
 
 -- A filter that rejects nulls makes an outer join an inner one.
 EXPLAIN SELECT region FROM customer c LEFT JOIN calls k ON k.customer = c.id WHERE k.method = 'GET';
 ----
 QUERY PLAN text
-Project
-  Output: region
-  ->  Hash Join
-        Hash Cond: (id = customer)
-        ->  Full Scan on customer c
-              Narrowed by Join: id
-        ->  Project
-              Output: customer
-              ->  Full Scan on calls k
-                    HBase Filter: f:method = "GET"
-                    Filter: (method = 'GET'::text)
+Hash Join
+  Hash Cond: (id = customer)
+  ->  Full Scan on customer c
+        Narrowed by Join: id
+  ->  Full Scan on calls k
+        HBase Filter: f:method = "GET"
+        Filter: (method = 'GET'::text)
 
 -- The common term of an OR is the join's key.
 EXPLAIN SELECT n FROM customer c, calls k WHERE (c.id = k.customer AND region = 'EU' AND n = 1) OR (c.id = k.customer AND region = 'US' AND n = 2);
 ----
 QUERY PLAN text
-Project
-  Output: n
-  ->  Hash Join
-        Hash Cond: (id = customer)
-        Join Filter: (((region = 'EU'::text) AND (n = 1)) OR ((region = 'US'::text) AND (n = 2)))
-        ->  Full Scan on customer c
-              HBase Filter: (f:region = "EU" OR f:region = "US")
-              Filter: ((region = 'EU'::text) OR (region = 'US'::text))
-              Narrowed by Join: id
-        ->  Full Scan on calls k
-              HBase Filter: f:n ~ /^(?:[\t-\r ]*(?:\+?0*(?:1))\b|[\t-\r ]*(?:\+?0*(?:2))\b)/
-              Filter: ((n = 1) OR (n = 2))
+Hash Join
+  Hash Cond: (id = customer)
+  Join Filter: (((region = 'EU'::text) AND (n = 1)) OR ((region = 'US'::text) AND (n = 2)))
+  ->  Full Scan on customer c
+        HBase Filter: (f:region = "EU" OR f:region = "US")
+        Filter: ((region = 'EU'::text) OR (region = 'US'::text))
+        Narrowed by Join: id
+  ->  Full Scan on calls k
+        HBase Filter: f:n ~ /^(?:[\t-\r ]*(?:\+?0*(?:1))\b|[\t-\r ]*(?:\+?0*(?:2))\b)/
+        Filter: ((n = 1) OR (n = 2))
 
 -- The key gives an order, and the ends of one.
 EXPLAIN SELECT id FROM customer ORDER BY id DESC LIMIT 3 OFFSET 2;
 ----
 QUERY PLAN text
 Limit
-  ->  Project
-        Output: id
-        ->  Full Scan on customer
-              Key Order: reverse
+  ->  Full Scan on customer
+        Key Order: reverse
 
 EXPLAIN SELECT min(id), max(id) FROM customer;
 ----
@@ -127,27 +111,21 @@ Aggregate
 EXPLAIN SELECT id FROM customer ORDER BY credit LIMIT 3;
 ----
 QUERY PLAN text
-Project
-  Output: id
-  ->  Limit
-        ->  Sort
-              Sort Key: credit
-              Top: '3'::bigint
-              ->  Project
-                    Output: id, credit
-                    ->  Full Scan on customer
+Limit
+  ->  Sort
+        Sort Key: credit
+        Top: '3'::bigint
+        ->  Full Scan on customer
 
 -- Subqueries become joins.
 EXPLAIN SELECT id FROM customer c WHERE NOT EXISTS (SELECT FROM calls WHERE customer = c.id AND n > credit);
 ----
 QUERY PLAN text
-Project
-  Output: id
-  ->  Hash Anti Join
-        Hash Cond: (id = customer)
-        Join Filter: (n > credit)
-        ->  Full Scan on customer c
-        ->  Full Scan on calls
+Hash Anti Join
+  Hash Cond: (id = customer)
+  Join Filter: (n > credit)
+  ->  Full Scan on customer c
+  ->  Full Scan on calls
 
 EXPLAIN SELECT id FROM customer WHERE id IN (SELECT customer FROM calls WHERE n = 0);
 ----
@@ -156,26 +134,22 @@ Hash Semi Join
   Hash Cond: (id = customer)
   ->  Full Scan on customer
         Narrowed by Join: id
-  ->  Project
-        Output: customer
-        ->  Full Scan on calls
-              HBase Filter: f:n ~ /^(?:[\t-\r ]*(?:\+?0*(?:0)|-0*(?:0))\b)/
-              Filter: (n = 0)
+  ->  Full Scan on calls
+        HBase Filter: f:n ~ /^(?:[\t-\r ]*(?:\+?0*(?:0)|-0*(?:0))\b)/
+        Filter: (n = 0)
 
 EXPLAIN SELECT id, (SELECT count(*) FROM calls WHERE customer = c.id) FROM customer c WHERE id = 'a';
 ----
 QUERY PLAN text
-Project
-  Output: id, COALESCE(count, '0'::bigint)
-  ->  Hash Right Join
-        Hash Cond: (customer = id)
-        ->  HashAggregate
-              Group Key: customer
-              ->  Full Scan on calls
-                    Narrowed by Join: customer
-        ->  Get on customer c
-              Keys: 1
-              Filter: (id = 'a'::text)
+Hash Right Join
+  Hash Cond: (customer = id)
+  ->  HashAggregate
+        Group Key: customer
+        ->  Full Scan on calls
+              Narrowed by Join: customer
+  ->  Get on customer c
+        Keys: 1
+        Filter: (id = 'a'::text)
 
 EXPLAIN UPDATE customer c SET credit = (SELECT sum(n) FROM calls WHERE customer = c.id);
 ----
@@ -192,23 +166,17 @@ Update on customer
 EXPLAIN SELECT (SELECT sum(100 / n) FROM calls WHERE customer = c.id) FROM customer c;
 ----
 QUERY PLAN text
-Project
-  Output: (SubPlan)
-  ->  Full Scan on customer c
+Full Scan on customer c
   SubPlan
-    ->  Project
-          Output: sum
-          ->  Aggregate
-                ->  Full Scan on calls
-                      Filter: (customer = id)
-                      Narrowed When Run: (customer = id)
+    ->  Aggregate
+          ->  Full Scan on calls
+                Filter: (customer = id)
+                Narrowed When Run: (customer = id)
 
 -- A WITH query that is read once is planned in place.
 EXPLAIN WITH eu AS (SELECT * FROM customer WHERE region = 'EU') SELECT credit FROM eu WHERE id = 'a';
 ----
 QUERY PLAN text
-Project
-  Output: credit
-  ->  Get on customer
-        Keys: 1
-        Filter: ((region = 'EU'::text) AND (id = 'a'::text))
+Get on customer
+  Keys: 1
+  Filter: ((region = 'EU'::text) AND (id = 'a'::text))
