@@ -11,8 +11,9 @@ import (
 const (
 	// maxBound is how many bytes of an interval's bound are used.
 	maxBound = 128
-	// maxPattern is how long a regular expression may be.
-	maxPattern = 8 << 10
+	// maxPattern is how long a regular expression may be. A region server tries its
+	// choices in turn, which soon costs more than sending the row.
+	maxPattern = 2 << 10
 )
 
 // Spans returns tidy spans that hold the stored form of every value in the set,

@@ -3,6 +3,7 @@ package keyrange
 import (
 	"hash/crc32"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -153,5 +154,45 @@ func TestLongListsWidenRatherThanMultiply(t *testing.T) {
 	}
 	if listing = l.List([]Box{{points[:1], points, points[:1]}}); !listing.Gets() || len(listing.Spans) != len(points) {
 		t.Fatalf("a long list of whole keys became %d spans", len(listing.Spans))
+	}
+}
+
+func TestOneOfMatchesItsPointsAlone(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	word := func() (w []byte) {
+		for range r.IntN(5) {
+			w = append(w, ".(\\\n"[r.IntN(4)])
+		}
+		return w
+	}
+	for range 200 {
+		var spans []ranges.Span
+		for range 1 + r.IntN(40) {
+			w := word()
+			spans = append(spans, ranges.Span{Lo: w, Hi: ranges.After(w), Point: true})
+		}
+		spans = ranges.Tidy(spans)
+		list, _ := OneOf(spans)
+		pattern := regexp.MustCompile("^" + list)
+		for range 50 {
+			if w := word(); pattern.Match(w) != has(spans, w) {
+				t.Fatalf("/%s/ is wrong about %q", pattern, w)
+			}
+		}
+	}
+}
+
+func TestPatternsOfLongListsStaySmall(t *testing.T) {
+	var boxes []Box
+	var points []ranges.Span
+	for i := range 30000 {
+		points = append(points, point(byte(i>>7), byte(2*i)))
+		boxes = append(boxes, Box{nil, points[i : i+1]})
+	}
+	l := &Layout{Fields: []Field{{Width: 2}, {Width: 2}}}
+	for _, boxes := range [][]Box{boxes, {{nil, points}}} {
+		if n := len(l.Pattern(boxes, 0)); n == 0 || n > 2000 {
+			t.Errorf("a pattern of %d bytes", n)
+		}
 	}
 }

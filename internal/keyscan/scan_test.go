@@ -142,7 +142,7 @@ func points(values ...string) (spans []ranges.Span) {
 func between(lo, hi string) []ranges.Span { return []ranges.Span{{Lo: []byte(lo), Hi: []byte(hi)}} }
 
 func randomBoxes(r *rand.Rand) (boxes []keyrange.Box) {
-	for range 1 + r.IntN(2) {
+	for range []int{1, 1, 1, 2, 2, 20}[r.IntN(6)] {
 		box := make(keyrange.Box, len(fields))
 		for field, value := range []func() string{
 			func() string { return hosts[r.IntN(len(hosts))] },

@@ -16,8 +16,6 @@ const (
 	// the alternatives of one filter, and those for one cell.
 	maxFilterBoxes = 8
 	maxCellChoices = 8
-	// maxListBytes bounds a list of values that is sent as one regular expression.
-	maxListBytes = 16 << 10
 )
 
 // cellFilter returns a filter that passes every row whose cells are in one of the boxes, or nil.
@@ -84,11 +82,12 @@ func (c *column) filter(set *ranges.Set) store.Filter {
 // spanTests returns alternatives that together pass the values in the spans.
 func spanTests(spans []ranges.Span, test func(store.MatchOp, []byte) store.Filter) (choices store.Any) {
 	if len(spans) > maxCellChoices {
-		if pattern, ok := listPattern(spans); ok {
-			return store.Any{test(store.Regexp, pattern)}
+		if list, ok := keyrange.OneOf(spans); ok {
+			return store.Any{test(store.Regexp, []byte("^"+list))}
 		}
+		spans = ranges.Coarsen(spans, 1)
 	}
-	for _, s := range ranges.Coarsen(spans, maxCellChoices) {
+	for _, s := range spans {
 		switch {
 		case s.Point || bytes.Equal(s.Hi, ranges.After(s.Lo)):
 			choices = append(choices, test(store.Equal, s.Lo))
@@ -103,18 +102,6 @@ func spanTests(spans []ranges.Span, test func(store.MatchOp, []byte) store.Filte
 		}
 	}
 	return choices
-}
-
-func listPattern(spans []ranges.Span) ([]byte, bool) {
-	values := make([]string, len(spans))
-	size := 0
-	for i, s := range spans {
-		if size += len(s.Lo); !s.Point || size > maxListBytes {
-			return nil, false
-		}
-		values[i] = keyrange.Literal(s.Lo)
-	}
-	return []byte(`^(?:` + strings.Join(values, "|") + `)\z`), true
 }
 
 var matchSymbols = map[store.MatchOp]string{
