@@ -15,6 +15,15 @@ type Index struct {
 	State      IndexState
 	// Storage numbers the place of the entries. REINDEX takes a new one.
 	Storage uint64
+	// Memo numbers the place where the index of a mapped table notes how far it has followed it.
+	Memo uint64 `json:",omitempty"`
+	// AllVersions marks the index of a mapped table whose cells may be deleted. It
+	// has an entry for every stored version of its one column.
+	AllVersions bool `json:",omitempty"`
+	// Builder is the gateway that is building the index, until it is Readable.
+	Builder uint64 `json:",omitempty"`
+	// Replaces is the ID of the index whose place this one takes when REINDEX has built it.
+	Replaces uint32 `json:",omitempty"`
 }
 
 // IndexKey is one term of an index's order.

@@ -101,7 +101,9 @@ func (t *Table) Named(name string) int {
 func (t *Table) Storages() []uint64 {
 	all := []uint64{t.Storage}
 	for _, index := range t.Indexes {
-		all = append(all, index.Storage)
+		if all = append(all, index.Storage); index.Memo != 0 {
+			all = append(all, index.Memo)
+		}
 	}
 	return all
 }

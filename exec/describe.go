@@ -93,6 +93,9 @@ func (x *explainer) describeScan(n *plan.Scan) (description, error) {
 	if n.Alias != "" && n.Alias != name {
 		name += " " + n.Alias
 	}
+	if access.Index != "" {
+		access.Method += " using " + access.Index
+	}
 	d := description{title: access.Method + " on " + name, details: slices.Clone(access.Details)}.add("Filter", n.Where)
 	for _, narrowing := range n.Narrowed {
 		d = d.add("Narrowed by Join", narrowing.Value)

@@ -163,7 +163,11 @@ func (x *explainer) access(n *plan.Scan) (_ table.Access, later []*expr.Expr, _ 
 			return table.Access{}, nil, err
 		}
 	}
-	scan, err := n.Table.Scan(x.ctx, x.request(n, advice, want))
+	request := x.request(n, advice, want)
+	if n.Top != nil && !needsRun(n.Top, nil) && later == nil && !n.Where.Volatile() {
+		x.rank(request, n)
+	}
+	scan, err := n.Table.Scan(x.ctx, request)
 	if err != nil {
 		return table.Access{}, nil, err
 	}

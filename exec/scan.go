@@ -33,6 +33,9 @@ func (b *builder) openScan(n *plan.Scan) ([]stream.Stream, error) {
 		return nil, err
 	}
 	request := b.request(n, advice, want)
+	if n.Top != nil && !slices.ContainsFunc(terms, func(term *expr.Expr) bool { return !isAdvice(term) }) {
+		b.rank(request, n)
+	}
 	scan, err := n.Table.Scan(b.ctx, request)
 	if err != nil {
 		return nil, err
@@ -60,6 +63,19 @@ func (b *builder) request(n *plan.Scan, advice []*expr.Expr, want int64) *table.
 		request.Stats = &b.profile.of(n).reads
 	}
 	return request
+}
+
+// rank passes on which rows come first. What fails here is for the sort above to report.
+func (b *builder) rank(request *table.Request, n *plan.Scan) {
+	for _, key := range n.Ranking {
+		value, err := expr.Fold(key.Value, b.scope)
+		if err != nil {
+			return
+		}
+		request.Ranking = append(request.Ranking, table.SortKey{Value: value, Desc: key.Desc, NullsFirst: key.NullsFirst})
+	}
+	top, _, _ := b.count(n.Top)
+	request.Top = int(max(top, 0))
 }
 
 // foldTerms returns the folded terms of a filter. A subquery that fails is left

@@ -41,14 +41,9 @@ func (o *optimizer) ordering(n plan.Node, keys []plan.SortKey) func() {
 			return func() {}
 		}
 	case *plan.Project:
-		values := definitions(n.Cols, n.Values)
-		below := slices.Clone(keys)
-		for i := range below {
-			if below[i].Value = values.substitute(below[i].Value); below[i].Value.Volatile() {
-				return nil
-			}
+		if below := keysBelow(n, keys); !slices.ContainsFunc(below, func(key plan.SortKey) bool { return key.Value.Volatile() }) {
+			return o.ordering(n.Input, below)
 		}
-		return o.ordering(n.Input, below)
 	case *plan.Filter:
 		return o.ordering(n.Input, keys)
 	case *plan.Limit, *plan.Unique, *plan.Window:
@@ -141,6 +136,7 @@ func want(n plan.Node, rows *expr.Expr, exactly bool) {
 	case *plan.Sort:
 		if exactly {
 			n.Top = rows
+			rank(n.Input, n.Keys, rows)
 		}
 	case *plan.Project:
 		want(n.Input, rows, exactly)
@@ -162,7 +158,7 @@ func firstRows(sub *plan.Subquery) plan.Node {
 }
 
 // readExtremes makes an aggregate of nothing but min and max read one row for
-// each, if the table has the orders.
+// each, if the table or its indexes have the orders.
 func (o *optimizer) readExtremes(a *plan.Aggregate) {
 	scan, ok := a.Input.(*plan.Scan)
 	if !ok || len(a.Keys) > 0 || len(a.Calls) == 0 {
@@ -175,13 +171,18 @@ func (o *optimizer) readExtremes(a *plan.Aggregate) {
 		}
 		// Each end is a copy of the scan, under the same column IDs.
 		end, last := new(*scan), call.Func.Name == "max"
-		end.Where, end.Want = expr.AllOf(append(expr.Conjuncts(scan.Where), notNull(call.Args[0]))), bigint(1)
-		promise := o.scanOrdering(end, []plan.SortKey{{Value: call.Args[0], Desc: last, NullsFirst: last}})
-		if promise == nil {
+		end.Where = expr.AllOf(append(expr.Conjuncts(scan.Where), notNull(call.Args[0])))
+		keys := []plan.SortKey{{Value: call.Args[0], Desc: last, NullsFirst: last}}
+		if promise := o.scanOrdering(end, keys); promise != nil {
+			promise()
+			end.Want = bigint(1)
+			ends.Parts = append(ends.Parts, &plan.Limit{Unary: plan.Unary{Input: end}, Count: end.Want})
+		} else if o.indexSeeks(end, call.Args[0]) && !scan.Where.Volatile() {
+			rank(end, keys, bigint(1))
+			ends.Parts = append(ends.Parts, end)
+		} else {
 			return
 		}
-		promise()
-		ends.Parts = append(ends.Parts, &plan.Limit{Unary: plan.Unary{Input: end}, Count: end.Want})
 	}
 	a.Input = ends
 }

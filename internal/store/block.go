@@ -89,6 +89,9 @@ func (r Row) Key() []byte {
 	return r[rowOffset:end:end]
 }
 
+// IsMarker reports whether the first cell is a delete marker, as only a Raw scan returns.
+func (r Row) IsMarker() bool { return r[11+int(binary.BigEndian.Uint32(r[4:]))] != TypePut }
+
 // Next reads the first cell into c and returns the others.
 func (r Row) Next(c *Cell) Row {
 	keyEnd := 12 + int(binary.BigEndian.Uint32(r[4:]))

@@ -23,6 +23,9 @@ type Read struct {
 	Versions int
 	// From and Before bound cell timestamps as [From, Before); a Before of 0 is no bound.
 	From, Before int64
+	// Raw, in a scan, asks too for the versions that a delete could uncover. Delete
+	// markers and the versions that they hide may come with those.
+	Raw bool
 	// Stats, if set, counts the work done.
 	Stats *Stats
 }

@@ -28,6 +28,10 @@ type Store interface {
 	// Splits returns the first key of each region but the first, in order. It
 	// may be stale: use it to divide work, never to decide what exists.
 	Splits(ctx context.Context, table string) ([][]byte, error)
+	// Fingerprint returns the same text twice only if no change to the table became
+	// visible in between, whatever its timestamp. It may differ for other reasons,
+	// and is empty if the store cannot tell. The family is any of the table's.
+	Fingerprint(ctx context.Context, table, family string) (string, error)
 
 	// CreateTable creates a table, and its namespace if that is missing. It fails
 	// with pgerr.DuplicateTable if the table exists.

@@ -4,6 +4,7 @@ package table
 
 import (
 	"context"
+	"time"
 
 	"pghbase/catalog"
 	"pghbase/internal/expr"
@@ -19,6 +20,21 @@ type Source interface {
 	Orders(order []SortColumn, fixed []int) bool
 	// Scan chooses how to serve a request. Reading starts with the first Next.
 	Scan(ctx context.Context, request *Request) (Scan, error)
+}
+
+// Indexed is a table with secondary indexes, among which each scan chooses.
+type Indexed interface {
+	Source
+	// Seeks reports whether an index has the rows that a request asks for in the order
+	// of a value, given that its filter holds each of the fixed columns to one value.
+	// The filter need not be folded. It does no I/O.
+	Seeks(request *Request, value *expr.Expr, fixed []int) bool
+}
+
+// SortKey is one term of an order, over a request's IDs.
+type SortKey struct {
+	Value            *expr.Expr
+	Desc, NullsFirst bool
 }
 
 // SortColumn is one column of an order.
@@ -43,6 +59,10 @@ type Request struct {
 	Order []SortColumn
 	// Want is how many rows the caller expects to use, or 0 for all of them.
 	Want int
+	// Top, if not 0, says that Where is the whole filter, and that of the rows that
+	// pass it the caller will keep only so many: the first by Ranking. It is advice.
+	Top     int
+	Ranking []SortKey
 	// Readers is the most readers that the caller can run at once.
 	Readers int
 	Options
@@ -59,6 +79,11 @@ type Request struct {
 type Options struct {
 	// NoPushdown ignores Where and Want.
 	NoPushdown bool
+	// NoIndexes leaves secondary indexes unused.
+	NoIndexes bool
+	// MaxStaleness alone trades the answer for time: a lookup in the index of a
+	// mapped table may miss what others have written within it.
+	MaxStaleness time.Duration
 }
 
 // Scan is a request being served.
@@ -81,8 +106,10 @@ type Reader interface {
 
 // Access is how a scan reads, for EXPLAIN.
 type Access struct {
-	// Method is Get, Range Scan, Skip Scan, Full Scan or File Scan.
+	// Method is Get, Range Scan, Skip Scan, Full Scan, File Scan, Index Lookup or Index Only Scan.
 	Method string
+	// Index names the index that is read, if any.
+	Index string
 	// Details are lines such as "Key Ranges: 16".
 	Details []string
 }

@@ -18,6 +18,10 @@ type Scan struct {
 	Order []table.SortColumn
 	// Want is a bigint: how many rows the plan is likely to use. It may be nil or null.
 	Want *expr.Expr
+	// Top is nil, or a bigint that may be null. It says that only so many rows, the
+	// first by Ranking, are of any use. The scan may yield more, and in any order.
+	Top     *expr.Expr
+	Ranking []SortKey
 	// Narrowed lists the joins whose keys say which rows are of any use.
 	Narrowed []Narrowing
 }
@@ -31,8 +35,8 @@ type Narrowing struct {
 	Value *expr.Expr
 }
 
-// Exprs points at the filter and the row count.
-func (s *Scan) Exprs() []**expr.Expr { return []**expr.Expr{&s.Where, &s.Want} }
+// Exprs points at the filter and the row counts.
+func (s *Scan) Exprs() []**expr.Expr { return []**expr.Expr{&s.Where, &s.Want, &s.Top} }
 
 // Values yields a row for each list of expressions.
 type Values struct {

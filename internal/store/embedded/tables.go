@@ -19,6 +19,8 @@ type table struct {
 	FullName string
 	Families []store.Family // sorted by name
 	Splits   [][]byte
+	// fingerprint needs Store.writing. Each write empties it.
+	fingerprint string
 }
 
 func fullName(name string) string {

@@ -57,6 +57,9 @@ func (s *Store) Increment(ctx context.Context, table string, row []byte, column 
 // edit needs s.writing. As in HBase, all the rows of one call share a timestamp.
 func (s *Store) edit(batch *pebble.Batch, table string) (*editor, error) {
 	t, err := s.table(table)
+	if err == nil {
+		t.fingerprint = ""
+	}
 	s.clock = max(s.clock, time.Now().UnixMilli())
 	return &editor{batch: batch, table: t, now: s.clock}, err
 }

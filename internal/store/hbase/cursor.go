@@ -36,6 +36,8 @@ type cursor struct {
 	id   uint64
 	// sequence makes the server refuse to go on past a reply that we never got.
 	sequence uint64
+	// readPoint numbers the last change that the scanner sees, or is 0 if the server does not say.
+	readPoint uint64
 	// done means that the ranges have no more rows.
 	done bool
 	// held starts with a row that the next reply may add to.
@@ -44,7 +46,7 @@ type cursor struct {
 
 // scanReply is a ScanResponse.
 type scanReply struct {
-	id                   uint64
+	id, readPoint        uint64
 	hasID, partial       bool
 	knowsMore, exhausted bool
 }
@@ -88,7 +90,7 @@ func (c *cursor) advance(reply scanReply, block *store.Block) error {
 		return &fault{remedy: resend, error: pgerr.New(pgerr.FDWError, "%v closed a scanner early", c.region.server.endpoint)}
 	}
 	if !c.open {
-		c.id = reply.id
+		c.id, c.readPoint = reply.id, reply.readPoint
 	}
 	c.sequence++
 	c.done, c.open = reply.exhausted, !reply.exhausted && !c.oneShot
@@ -131,6 +133,8 @@ func (r *scanReply) parse(body []byte, block *store.Block, at int) error {
 			r.partial = f.uint != 0
 		case 8: // more_results_in_region
 			r.knowsMore, r.exhausted = true, r.exhausted || f.uint == 0
+		case 11: // mvcc_read_point
+			r.readPoint = f.uint
 		}
 	}
 	if at != len(block.Data) {

@@ -37,6 +37,9 @@ func (m *message) query(at queryFields, read *store.Read, rows store.Filter, ran
 	if demandsCell(rows) {
 		witness = nil
 	}
+	if read.Raw {
+		witness = m.raw(read)
+	}
 	m.columns(at.column, read, witness)
 	if read.From != 0 || read.Before != 0 {
 		from := max(read.From, 0)
@@ -65,6 +68,19 @@ func (m *message) query(at queryFields, read *store.Read, rows store.Filter, ran
 			m.object(field, "KeyOnlyFilter", func() { m.bool(1, false) }) // len_as_val
 		}
 	})
+}
+
+// raw marks a Scan as raw. HBase then refuses named columns, so it returns the families to name whole.
+func (m *message) raw(read *store.Read) []string {
+	m.nest(2, func() { // attribute
+		m.string(1, "_raw_")
+		m.string(2, "\xff")
+	})
+	families := slices.Clone(read.Witness)
+	for _, column := range read.Columns {
+		families = append(families, column.Family)
+	}
+	return families
 }
 
 // allOf writes the wanted filters as one, in a list only if there are several.
