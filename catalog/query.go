@@ -1,6 +1,9 @@
 package catalog
 
-import "pghbase/internal/types"
+import (
+	"pghbase/internal/pgerr"
+	"pghbase/internal/types"
+)
 
 // Query is what a view or a materialized view computes. The SQL never changes:
 // Reads fixes what its names mean, whatever is renamed or added later.
@@ -46,4 +49,15 @@ type Counter struct {
 	Column int    `json:",omitempty"`
 	// Identity says that the owner is an identity column, which cannot do without it.
 	Identity bool `json:",omitempty"`
+}
+
+// Admits fails unless the value of an option, START or RESTART, is within the bounds.
+func (c *Counter) Admits(option string, value int64) error {
+	switch {
+	case value < c.Min:
+		return pgerr.New(pgerr.InvalidParameterValue, "%s value (%d) cannot be less than MINVALUE (%d)", option, value, c.Min)
+	case value > c.Max:
+		return pgerr.New(pgerr.InvalidParameterValue, "%s value (%d) cannot be greater than MAXVALUE (%d)", option, value, c.Max)
+	}
+	return nil
 }

@@ -19,6 +19,7 @@ type Catalog interface {
 	HasSchema(name string) bool
 	// Table returns nil if there is no such table.
 	Table(schema, name string) (table.Source, error)
+	TableByID(id uint32) (table.Source, error)
 }
 
 // Context is what a statement is planned under.
@@ -31,6 +32,10 @@ type Context struct {
 	Params  []types.Type
 	Simple  bool
 	Options table.Options
+	// TempSchema is where the session's temporary tables are, or would be.
+	TempSchema string
+	// Refreshing lets the statement change a materialized view.
+	Refreshing bool
 }
 
 const (
@@ -63,6 +68,10 @@ type binder struct {
 	inRowSubquery bool
 	// noSubqueries names the kind of expression being bound, if it may have none.
 	noSubqueries string
+
+	views
+	// frozen has, by location, the constants to store in place of literals. It is nil outside a definition.
+	frozen map[int32]*ast.Node
 
 	upsert  bool
 	writes  bool

@@ -84,7 +84,11 @@ func (b *binder) arguments(function string, c *ast.FuncCall) []*expr.Expr {
 		if args[i] != nil {
 			b.fail(c.Location, pgerr.SyntaxError, "an argument of %s is given more than once", function)
 		}
-		args[i] = b.expr(arg)
+		if i == 0 && slices.Contains(takesSequence, function) {
+			args[i] = b.sequenceArgument(arg)
+		} else {
+			args[i] = b.expr(arg)
+		}
 	}
 	for i := range args {
 		if args[i] == nil {

@@ -70,6 +70,9 @@ func (b *binder) literal(at int32, e *expr.Expr, to types.Type) *expr.Expr {
 		}
 		return b.report(at, err)
 	}
+	if b.frozen != nil {
+		b.freezeTime(e, to, value)
+	}
 	return expr.NewConst(to, value)
 }
 

@@ -50,6 +50,7 @@ func (b *binder) copy(s *ast.CopyStmt) *plan.Query {
 	defer b.enter(t.relation)()
 	b.noSubqueries = "COPY FROM WHERE condition"
 	t.node.Input, t.node.Actions = plan.Filtered(rows, b.clause("WHERE", s.WhereClause)), []*plan.Action{action}
+	b.enforceChecks(t)
 	return &plan.Query{Root: t.node, Writes: true, CopyIn: data}
 }
 

@@ -25,106 +25,106 @@ func (b *binder) createForeignTable(s *ast.CreateForeignTableStmt) *plan.CreateT
 	if kind != catalog.Mapped && kind != catalog.File {
 		b.report(nowhere, pgerr.New(pgerr.UndefinedObject, "server %q does not exist", s.Servername).WithHint("The servers are hbase and files."))
 	}
-	def := b.tableDefinition(s.BaseStmt, kind)
-	def.Options = b.options(s.Options)
-	return &plan.CreateTable{Table: def, IfNotExists: s.BaseStmt.IfNotExists}
+	c := b.createTable(s.BaseStmt, kind)
+	c.Table.Options = b.options(s.Options)
+	return c
+}
+
+func (b *binder) createTable(s *ast.CreateStmt, kind catalog.Kind) *plan.CreateTable {
+	b.refuse(nowhere, feature{"partitioning", s.Partspec != nil || s.Partbound != nil}, feature{"inheritance", s.InhRelations != nil},
+		feature{"CREATE TABLE OF a type", s.OfTypename != nil})
+	c := b.newTable(&ast.IntoClause{
+		Rel: s.Relation, Options: s.Options, OnCommit: s.Oncommit, TableSpaceName: s.Tablespacename, AccessMethod: s.AccessMethod,
+	}, kind, s.IfNotExists)
+	// A constraint may name a column that comes after it.
+	var constraints []tableConstraint
+	for _, n := range s.TableElts {
+		switch {
+		case n.GetColumnDef() != nil:
+			constraints = append(constraints, b.addColumn(&c.Definition, n.GetColumnDef())...)
+		case n.GetConstraint() != nil:
+			constraints = append(constraints, tableConstraint{n.GetConstraint(), words(n.GetConstraint().Keys)})
+		default:
+			b.unsupported(nowhere, "LIKE in a table's definition")
+		}
+	}
+	for _, primary := range []bool{true, false} {
+		for _, each := range constraints {
+			if primary == (each.Contype == ast.ConstrType_CONSTR_PRIMARY) {
+				b.constrain(c.Table, each)
+			}
+		}
+	}
+	dropRepeatedKeys(c.Table)
+	return c
+}
+
+// newTable starts the creation of a table, with no columns yet.
+func (b *binder) newTable(into *ast.IntoClause, kind catalog.Kind, ifNotExists bool) *plan.CreateTable {
+	b.refuse(nowhere, feature{"TABLESPACE", into.TableSpaceName != ""}, feature{"a table's access method", into.AccessMethod != ""},
+		feature{"ON COMMIT DELETE ROWS", into.OnCommit == ast.OnCommitAction_ONCOMMIT_DELETE_ROWS})
+	name := b.newName(into.Rel)
+	if into.OnCommit > ast.OnCommitAction_ONCOMMIT_NOOP && name.Schema != b.TempSchema {
+		b.fail(nowhere, pgerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	}
+	return &plan.CreateTable{
+		Definition:  plan.Definition{Table: &catalog.Table{Schema: name.Schema, Name: name.Name, Kind: kind, Options: b.options(into.Options)}},
+		IfNotExists: ifNotExists, DropOnCommit: into.OnCommit == ast.OnCommitAction_ONCOMMIT_DROP,
+	}
 }
 
 // newName says where an object goes: the schema named, or the first of the search path.
 func (b *binder) newName(v *ast.RangeVar) plan.Name {
 	b.sameDatabase(v.Location, v.Catalogname)
-	if v.Schemaname != "" {
-		return plan.Name{Schema: v.Schemaname, Name: v.Relname}
-	}
-	path := b.Env.Session.SearchPath()
-	if len(path) == 0 {
+	b.refuse(v.Location, feature{"UNLOGGED", v.Relpersistence == "u"})
+	name := plan.Name{Schema: b.schema(v.Location, v.Schemaname), Name: v.Relname}
+	switch path := b.Env.Session.SearchPath(); {
+	case v.Relpersistence == "t" && name.Schema != "" && name.Schema != b.TempSchema:
+		b.fail(v.Location, pgerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
+	case v.Relpersistence == "t":
+		name.Schema = b.TempSchema
+	case name.Schema != "":
+	case len(path) == 0:
 		b.fail(v.Location, pgerr.InvalidSchemaName, "no schema has been selected to create in")
-		return plan.Name{}
+	default:
+		name.Schema = path[0]
 	}
-	return plan.Name{Schema: path[0], Name: v.Relname}
+	return name
 }
 
-func (b *binder) tableDefinition(s *ast.CreateStmt, kind catalog.Kind) *catalog.Table {
-	b.refuse(nowhere, feature{"inheritance or partitioning", s.InhRelations != nil || s.Partspec != nil})
-	name := b.newName(s.Relation)
-	def := &catalog.Table{Schema: name.Schema, Name: name.Name, Kind: kind}
-	for _, n := range s.TableElts {
-		if column := n.GetColumnDef(); column != nil {
-			b.addColumn(def, column)
-		} else if n.GetConstraint() == nil {
-			b.unsupported(nowhere, "LIKE in a table's definition")
-		}
+// schema returns the catalog's name for a schema as it was written.
+func (b *binder) schema(at int32, name string) string {
+	if name == catalog.Temporary {
+		return b.TempSchema
 	}
-	for _, n := range s.TableElts {
-		if c := n.GetConstraint(); c != nil {
-			b.constraint(def, c, words(c.Keys))
-		}
+	if catalog.IsTemporary(name) && name != b.TempSchema {
+		b.fail(at, pgerr.FeatureNotSupported, "cannot access temporary tables of other sessions")
 	}
-	return def
+	return name
 }
 
-func (b *binder) addColumn(def *catalog.Table, c *ast.ColumnDef) {
-	if slices.ContainsFunc(def.Columns, func(other catalog.Column) bool { return other.Name == c.Colname }) {
-		b.fail(c.Location, pgerr.DuplicateColumn, "column %q specified more than once", c.Colname)
+// appendColumn gives a column its ID and its place.
+func (b *binder) appendColumn(def *catalog.Table, at int32, c catalog.Column) {
+	if def.Named(c.Name) >= 0 {
+		b.fail(at, pgerr.DuplicateColumn, "column %q specified more than once", c.Name)
 	}
 	if len(def.Columns) == maxTableColumns {
-		b.fail(c.Location, pgerr.TooManyColumns, "tables can have at most %d columns", maxTableColumns)
+		b.fail(at, pgerr.TooManyColumns, "tables can have at most %d columns", maxTableColumns)
 	}
-	if b.failed() {
-		return
+	if element, _ := c.Type.Element(); slices.Contains([]types.OID{types.Unknown, types.Record, types.Void}, c.Type.OID) || element.OID == types.Record {
+		b.fail(at, pgerr.InvalidTableDefinition, "column %q has pseudo-type %s", c.Name, c.Type)
 	}
-	if c.CollClause != nil {
-		b.checkCollation(c.CollClause)
-	}
-	b.refuse(c.Location, feature{"a column's STORAGE or COMPRESSION", c.StorageName != "" || c.Compression != ""})
-	t := b.typeName(c.TypeName)
-	if element, _ := t.Element(); t.OID == types.Unknown || t.OID == types.Record || t.OID == types.Void || element.OID == types.Record {
-		b.fail(c.Location, pgerr.InvalidTableDefinition, "column %q has pseudo-type %s", c.Colname, t)
-	}
-	def.Columns = append(def.Columns, catalog.Column{Name: c.Colname, Type: t, Options: b.options(c.Fdwoptions)})
-	for _, n := range c.Constraints {
-		b.constraint(def, n.GetConstraint(), []string{c.Colname})
-	}
-}
-
-// constraint applies a constraint on the named columns.
-func (b *binder) constraint(def *catalog.Table, c *ast.Constraint, names []string) {
-	var ordinals []int
-	for _, name := range names {
-		i := b.ordinal(def, name, c.Location)
-		if slices.Contains(ordinals, i) {
-			b.fail(c.Location, pgerr.DuplicateColumn, "column %q appears twice in a key", name)
-		}
-		ordinals = append(ordinals, i)
-	}
-	b.refuse(c.Location, feature{"DEFERRABLE", c.Deferrable}, feature{"a key's INCLUDE or WITH", c.Including != nil || c.Options != nil})
-	if b.failed() {
-		return
-	}
-	switch c.Contype {
-	case ast.ConstrType_CONSTR_NULL:
-	case ast.ConstrType_CONSTR_NOTNULL:
-		def.Columns[ordinals[0]].NotNull = true
-	case ast.ConstrType_CONSTR_DEFAULT:
-		b.assign(def, ordinals[0], c.RawExpr, b.standalone("DEFAULT expressions", c.RawExpr))
-		def.Columns[ordinals[0]].Default = b.sql(c.RawExpr)
-	case ast.ConstrType_CONSTR_PRIMARY:
-		if def.Key != nil {
-			b.fail(c.Location, pgerr.InvalidTableDefinition, "multiple primary keys for table %q are not allowed", def.Name)
-		}
-		def.Key = ordinals
-		for _, i := range ordinals {
-			def.Columns[i].NotNull = true
-		}
-	default:
-		b.unsupported(c.Location, "a constraint of kind %s", enumName(c.Contype.String()))
+	if !b.failed() {
+		def.LastColumn++
+		c.ID = def.LastColumn
+		def.Columns = append(def.Columns, c)
 	}
 }
 
 // enumName spells a constant of the parser as keywords: OBJECT_FOREIGN_TABLE is FOREIGN TABLE.
 func enumName(constant string) string {
 	_, name, _ := strings.Cut(constant, "_")
-	return strings.ReplaceAll(name, "_", " ")
+	return strings.NewReplacer("_", " ", "MATVIEW", "MATERIALIZED VIEW").Replace(name)
 }
 
 func (b *binder) options(list []*ast.Node) map[string]string {
@@ -134,6 +134,7 @@ func (b *binder) options(list []*ast.Node) map[string]string {
 	options := map[string]string{}
 	for _, n := range list {
 		option := n.GetDefElem()
+		b.refuse(option.Location, feature{"an option with a namespace", option.Defnamespace != ""})
 		if _, repeated := options[option.Defname]; repeated {
 			b.fail(option.Location, pgerr.DuplicateObject, "option %q provided more than once", option.Defname)
 		}
@@ -147,14 +148,36 @@ func (b *binder) drop(s *ast.DropStmt) *plan.Drop {
 	for _, n := range s.Objects {
 		switch s.RemoveType {
 		case ast.ObjectType_OBJECT_SCHEMA:
-			drop.Names = append(drop.Names, plan.Name{Name: word(n)})
-		case ast.ObjectType_OBJECT_TABLE, ast.ObjectType_OBJECT_FOREIGN_TABLE:
-			parts := append([]string{"", ""}, words(n.GetList().Items)...)
-			b.sameDatabase(nowhere, parts[len(parts)-3])
-			drop.Names = append(drop.Names, plan.Name{Schema: parts[len(parts)-2], Name: parts[len(parts)-1]})
+			drop.Names = append(drop.Names, plan.Name{Name: b.schema(nowhere, word(n))})
+		case ast.ObjectType_OBJECT_TABLE, ast.ObjectType_OBJECT_FOREIGN_TABLE, ast.ObjectType_OBJECT_VIEW,
+			ast.ObjectType_OBJECT_MATVIEW, ast.ObjectType_OBJECT_SEQUENCE:
+			drop.Names = append(drop.Names, b.dottedName(words(n.GetList().Items)))
 		default:
 			b.unsupported(nowhere, "DROP %s", drop.Object)
 		}
 	}
 	return drop
+}
+
+// dottedName reads a name of up to three parts.
+func (b *binder) dottedName(parts []string) plan.Name {
+	parts = append([]string{"", ""}, parts...)
+	b.sameDatabase(nowhere, parts[len(parts)-3])
+	return plan.Name{Schema: b.schema(nowhere, parts[len(parts)-2]), Name: parts[len(parts)-1]}
+}
+
+func (b *binder) truncate(s *ast.TruncateStmt) *plan.Truncate {
+	c := &plan.Truncate{RestartIdentity: s.RestartSeqs}
+	for _, n := range s.Relations {
+		switch t := b.table(n.GetRangeVar()); {
+		case t == nil:
+		case t.Def().Foreign():
+			b.fail(nowhere, pgerr.FeatureNotSupported, "cannot truncate foreign table %q", t.Def().Name)
+		case t.Def().Object() != "table":
+			b.fail(nowhere, pgerr.WrongObjectType, "%q is not a table", t.Def().Name)
+		case !slices.Contains(c.Tables, t.Def().ID):
+			c.Tables = append(c.Tables, t.Def().ID)
+		}
+	}
+	return c
 }

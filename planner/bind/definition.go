@@ -11,13 +11,18 @@ import (
 // index's key. In the result, the column with ordinal i has the ID i+1.
 func RowExpr(def *catalog.Table, sql string, env *function.Env) (*expr.Expr, error) {
 	b := newBinder(&Context{Env: env}, &plan.Namer{})
-	row := &relation{name: def.Name}
-	for _, c := range def.Columns {
-		row.columns = append(row.columns, namedValue{c.Name, b.Column(c.Name, c.Type).Expr()})
-	}
-	e := b.known(b.stored(sql, row))
+	e := b.known(b.stored(sql, b.rowOf(def)))
 	if b.failed() {
 		return nil, b.err
 	}
 	return expr.Fold(e, nil)
+}
+
+// rowOf is what the expressions of a table's definition see.
+func (b *binder) rowOf(def *catalog.Table) *relation {
+	row := &relation{name: def.Name}
+	for _, c := range def.Columns {
+		row.columns = append(row.columns, namedValue{c.Name, b.Column(c.Name, c.Type).Expr()})
+	}
+	return row
 }

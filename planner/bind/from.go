@@ -6,6 +6,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"pghbase/catalog"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/table"
 	"pghbase/planner/plan"
@@ -89,19 +90,15 @@ func (b *binder) named(v *ast.RangeVar) source {
 	if c := b.findCTE(v); c != nil {
 		return b.aliased(b.readCTE(c, v.Location), v.Relname, c.names, v.Alias)
 	}
-	t := b.table(v)
-	if t == nil {
-		return source{node: oneRow()}
-	}
-	return b.scan(t, v.Alias)
+	return b.read(v)
 }
 
-// table finds a table, or reports that there is none and returns nil.
-func (b *binder) table(v *ast.RangeVar) table.Source {
+// lookup finds a table, or returns nil. Temporary tables come before the search path.
+func (b *binder) lookup(v *ast.RangeVar) table.Source {
 	b.sameDatabase(v.Location, v.Catalogname)
-	schemas, shown := []string{v.Schemaname}, v.Schemaname+"."+v.Relname
+	schemas := []string{b.schema(v.Location, v.Schemaname)}
 	if v.Schemaname == "" {
-		schemas, shown = b.Env.Session.SearchPath(), v.Relname
+		schemas = append([]string{b.TempSchema}, b.Env.Session.SearchPath()...)
 	}
 	for _, schema := range schemas {
 		t, err := b.Catalog.Table(schema, v.Relname)
@@ -113,6 +110,18 @@ func (b *binder) table(v *ast.RangeVar) table.Source {
 			return t
 		}
 	}
+	return nil
+}
+
+// table finds a table, or reports that there is none and returns nil.
+func (b *binder) table(v *ast.RangeVar) table.Source {
+	if t := b.lookup(v); t != nil {
+		return t
+	}
+	shown := v.Relname
+	if v.Schemaname != "" {
+		shown = v.Schemaname + "." + v.Relname
+	}
 	if v.Schemaname == "pg_catalog" || v.Schemaname == "information_schema" {
 		b.unsupported(v.Location, "the system catalog %s", shown)
 	}
@@ -121,13 +130,19 @@ func (b *binder) table(v *ast.RangeVar) table.Source {
 }
 
 func (b *binder) scan(t table.Source, alias *ast.Alias) source {
-	def := t.Def()
 	node := &plan.Scan{Table: t, Alias: alias.GetAliasname()}
-	names := make([]string, len(def.Columns))
-	for i, c := range def.Columns {
-		column := b.Column(c.Name, c.Type)
-		names[i], node.Cols, node.Ordinals = c.Name, append(node.Cols, column), append(node.Ordinals, i)
-		b.origins[column.ID] = plan.Field{Table: def.ID, Number: int16(i + 1)}
+	for i, c := range t.Def().Columns {
+		node.Cols, node.Ordinals = append(node.Cols, b.Column(c.Name, c.Type)), append(node.Ordinals, i)
+	}
+	return b.asTable(node, t.Def(), alias)
+}
+
+// asTable names the columns of a node after a table's.
+func (b *binder) asTable(node plan.Node, def *catalog.Table, alias *ast.Alias) source {
+	var names []string
+	for i, c := range node.Columns() {
+		names = append(names, def.Columns[i].Name)
+		b.origins[c.ID] = plan.Field{Table: def.ID, Number: int16(i + 1)}
 	}
 	s := b.aliased(node, def.Name, names, alias)
 	if s.relations[0].table = def; alias == nil {

@@ -19,10 +19,14 @@ func (b *binder) insert(t *target, s *ast.InsertStmt) {
 		return
 	}
 	source := &result{input: oneRow()}
+	var rows [][]*ast.Node
 	switch q := s.SelectStmt.GetSelectStmt(); {
 	case q == nil:
 	case q.ValuesLists != nil && q.SortClause == nil && q.LimitCount == nil && q.LimitOffset == nil && q.WithClause == nil:
 		source = b.insertValues(t.def, ordinals, s.Cols != nil, q.ValuesLists)
+		for _, list := range q.ValuesLists {
+			rows = append(rows, list.GetList().GetItems())
+		}
 	default:
 		source = b.query(q)
 		b.checkWidth(len(source.values), ordinals, s.Cols != nil)
@@ -32,6 +36,7 @@ func (b *binder) insert(t *target, s *ast.InsertStmt) {
 	}
 	b.warnOfOrder(t.def, ordinals, source)
 	ordinals = ordinals[:len(source.values)]
+	b.overriding(t.def, ordinals, source.values, rows, s.Override)
 	t.node.Input, t.node.Actions = source.input, []*plan.Action{b.insertAction(t.def, ordinals, source.values)}
 	b.scope.relations = []*relation{t.relation}
 	switch {

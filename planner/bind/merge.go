@@ -49,7 +49,9 @@ func (b *binder) mergeAction(t *target, clause *ast.MergeWhenClause) *plan.Actio
 	case ast.CmdType_CMD_INSERT:
 		defer b.forbid(limits{forbids: "VALUES"})()
 		ordinals := b.insertColumns(t.def, clause.TargetList)
-		return b.insertAction(t.def, ordinals, b.insertRow(t.def, ordinals, clause.TargetList != nil, clause.Values))
+		row := b.insertRow(t.def, ordinals, clause.TargetList != nil, clause.Values)
+		b.overriding(t.def, ordinals, row, [][]*ast.Node{clause.Values}, clause.Override)
+		return b.insertAction(t.def, ordinals, row)
 	}
 	return &plan.Action{Kind: plan.Nothing}
 }

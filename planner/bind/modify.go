@@ -60,6 +60,7 @@ func (b *binder) modify(s modifying, body func(*target)) *result {
 		if b.failed() {
 			return &result{input: oneRow()}
 		}
+		b.enforceChecks(t)
 		return b.returning(t, s.GetReturningClause())
 	})
 }
@@ -70,6 +71,7 @@ func (b *binder) target(v *ast.RangeVar) *target {
 	if source == nil {
 		return nil
 	}
+	b.writable(source.Def())
 	s := b.scan(source, v.Alias)
 	scan := s.node.(*plan.Scan)
 	return &target{def: source.Def(), relation: s.relations[0], scan: scan, node: &plan.Modify{Table: source, Old: slices.Clone(scan.Cols)}}
@@ -108,7 +110,7 @@ func (b *binder) returning(t *target, clause *ast.ReturningClause) *result {
 // ordinal finds the column that a statement writes, or reports that there is
 // none and returns -1.
 func (b *binder) ordinal(def *catalog.Table, name string, at int32) int {
-	i := slices.IndexFunc(def.Columns, func(c catalog.Column) bool { return c.Name == name })
+	i := def.Named(name)
 	if i < 0 {
 		b.fail(at, pgerr.UndefinedColumn, "column %q of relation %q does not exist", name, def.Name)
 	}
@@ -138,9 +140,9 @@ func (b *binder) assignments(t *target, list []*ast.Node) []*expr.Expr {
 			if b.failed() {
 				break
 			}
-			values[i] = b.assign(t.def, i, value, row[multi.Colno-1])
+			values[i] = b.updated(t.def, i, value, row[multi.Colno-1])
 		} else {
-			values[i] = b.assign(t.def, i, value, b.valueOrDefault(value))
+			values[i] = b.updated(t.def, i, value, b.valueOrDefault(value))
 		}
 	}
 	return values

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"pghbase/catalog"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/planner/plan"
@@ -44,9 +45,13 @@ func (b *binder) checkParams() {
 
 // statement returns a command and its tag.
 func (b *binder) statement(n *ast.Node) (any, string) {
+	if s := selectInto(n); s != nil {
+		return b.createAs(s)
+	}
 	if tag := queryTag(n); tag != "" {
 		return b.topQuery(n), tag
 	}
+	b.frozen = map[int32]*ast.Node{}
 	switch s := n.Node.(type) {
 	case *ast.Node_CopyStmt:
 		return b.copy(s.CopyStmt), "COPY"
@@ -56,6 +61,24 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 		return b.createSchema(s.CreateSchemaStmt), "CREATE SCHEMA"
 	case *ast.Node_CreateForeignTableStmt:
 		return b.createForeignTable(s.CreateForeignTableStmt), "CREATE FOREIGN TABLE"
+	case *ast.Node_CreateStmt:
+		return b.createTable(s.CreateStmt, catalog.Owned), "CREATE TABLE"
+	case *ast.Node_CreateTableAsStmt:
+		return b.createAs(s.CreateTableAsStmt)
+	case *ast.Node_ViewStmt:
+		return b.createView(s.ViewStmt), "CREATE VIEW"
+	case *ast.Node_RefreshMatViewStmt:
+		return b.refresh(s.RefreshMatViewStmt), "REFRESH MATERIALIZED VIEW"
+	case *ast.Node_CreateSeqStmt:
+		return b.createSequence(s.CreateSeqStmt), "CREATE SEQUENCE"
+	case *ast.Node_AlterSeqStmt:
+		return b.alterSequence(s.AlterSeqStmt), "ALTER SEQUENCE"
+	case *ast.Node_AlterTableStmt:
+		return b.alterTable(s.AlterTableStmt), "ALTER " + enumName(s.AlterTableStmt.Objtype.String())
+	case *ast.Node_RenameStmt:
+		return b.renameStatement(s.RenameStmt)
+	case *ast.Node_TruncateStmt:
+		return b.truncate(s.TruncateStmt), "TRUNCATE TABLE"
 	case *ast.Node_DropStmt:
 		drop := b.drop(s.DropStmt)
 		return drop, "DROP " + drop.Object
@@ -84,10 +107,10 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 
 // statementNames has the statements that the parser calls something else.
 var statementNames = map[string]string{
-	"CREATE": "CREATE TABLE", "INDEX": "CREATE INDEX", "VIEW": "CREATE VIEW", "RULE": "CREATE RULE", "RENAME": "ALTER ... RENAME",
-	"CREATE SEQ": "CREATE SEQUENCE", "ALTER SEQ": "ALTER SEQUENCE", "CREATE TRIG": "CREATE TRIGGER", "CREATEDB": "CREATE DATABASE",
+	"INDEX": "CREATE INDEX", "RULE": "CREATE RULE", "ALTER OBJECT SCHEMA": "ALTER ... SET SCHEMA",
+	"CREATE TRIG": "CREATE TRIGGER", "CREATEDB": "CREATE DATABASE",
 	"DROPDB": "DROP DATABASE", "CREATE ENUM": "CREATE TYPE", "COMPOSITE TYPE": "CREATE TYPE", "CLOSE PORTAL": "CLOSE",
-	"REFRESH MAT VIEW": "REFRESH MATERIALIZED VIEW", "CREATE FOREIGN SERVER": "CREATE SERVER",
+	"CREATE FOREIGN SERVER": "CREATE SERVER",
 }
 
 // queryTag is the tag of a statement that runs as a tree, and empty for any other.

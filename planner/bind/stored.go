@@ -1,18 +1,23 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant"
 	"github.com/sqlc-dev/oliphant/ast"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
 
 	"pghbase/internal/expr"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/types"
 )
 
 // The catalog keeps expressions as SQL text, which outlives any tree of ours.
 
-// sql returns the text to store for an expression.
+// sql returns the text to store for an expression that has been bound.
 func (b *binder) sql(n *ast.Node) string {
 	target := &ast.Node{Node: &ast.Node_ResTarget{ResTarget: &ast.ResTarget{Val: n}}}
 	statement := &ast.SelectStmt{TargetList: []*ast.Node{target}, Op: ast.SetOperation_SETOP_NONE, LimitOption: ast.LimitOption_LIMIT_OPTION_DEFAULT}
@@ -20,6 +25,15 @@ func (b *binder) sql(n *ast.Node) string {
 }
 
 func (b *binder) deparse(statement *ast.Node) string {
+	if b.failed() {
+		return ""
+	}
+	statement = proto.CloneOf(statement)
+	eachNode(statement, func(n *ast.Node) {
+		if c := n.GetAConst(); c.GetSval() != nil && b.frozen[c.Location] != nil {
+			c.Val = b.frozen[c.Location].GetAConst().Val
+		}
+	})
 	sql, err := oliphant.Deparse(&ast.ParseResult{Stmts: []*ast.RawStmt{{Stmt: statement}}})
 	if err != nil {
 		b.report(nowhere, err)
@@ -27,13 +41,57 @@ func (b *binder) deparse(statement *ast.Node) string {
 	return sql
 }
 
+// freeze has a definition store another constant for the string that was written at a place.
+func (b *binder) freeze(at int32, constant *ast.Node) {
+	if b.frozen != nil {
+		b.frozen[at] = constant
+	}
+}
+
+// freezeTime spells out a literal such as 'today', or a timestamptz without a zone,
+// so that it means the same at another time and in another session.
+func (b *binder) freezeTime(literal *expr.Expr, t types.Type, value types.Datum) {
+	oid := t.OID
+	if element, isArray := t.Element(); isArray {
+		oid = element.OID
+	}
+	if at, ok := b.written[literal]; ok && slices.Contains([]types.OID{types.Date, types.Time, types.Timestamp, types.Timestamptz}, oid) {
+		b.freeze(at, oliphant.MakeAConstStrNode(string(types.TextFormatter(t, &b.Env.Context)(nil, value)), at))
+	}
+}
+
+// eachNode visits the nodes of a tree, parents first.
+func eachNode(tree *ast.Node, visit func(*ast.Node)) {
+	_ = protorange.Range(tree.ProtoReflect(), func(path protopath.Values) error { // it fails only if this function does
+		if m, ok := path.Index(-1).Value.Interface().(interface{ Interface() proto.Message }); ok {
+			if n, ok := m.Interface().(*ast.Node); ok {
+				visit(n)
+			}
+		}
+		return nil
+	})
+}
+
+// parseStored parses a query from the catalog.
+func (b *binder) parseStored(sql string) *ast.Node {
+	parsed, err := Parse(sql)
+	if err != nil {
+		b.fail(nowhere, pgerr.DataCorrupted, "stored SQL %q does not parse: %v", sql, err)
+		return b.parseStored("SELECT NULL")
+	}
+	return parsed[0].tree
+}
+
+func (b *binder) parseExpr(sql string) *ast.Node {
+	return b.parseStored("SELECT " + sql).GetSelectStmt().TargetList[0].GetResTarget().Val
+}
+
 // stored binds an expression from the catalog, which sees only the given relations.
 func (b *binder) stored(sql string, relations ...*relation) *expr.Expr {
-	parsed, err := Parse("SELECT " + sql)
-	if err != nil {
-		return b.fail(nowhere, pgerr.DataCorrupted, "stored expression %q does not parse: %v", sql, err)
-	}
-	return b.standalone("stored expressions", parsed[0].tree.GetSelectStmt().TargetList[0].GetResTarget().Val, relations...)
+	frozen := b.frozen
+	b.frozen = nil
+	defer func() { b.frozen = frozen }()
+	return b.standalone("stored expressions", b.parseExpr(sql), relations...)
 }
 
 // standalone binds an expression of a definition: it has no subqueries or

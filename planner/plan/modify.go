@@ -28,6 +28,17 @@ type Modify struct {
 	// New lists, by ordinal, the columns that hold the row as it was written, or
 	// as it was before a delete. It is empty without RETURNING.
 	New []Column
+	// Checks are tested, in order, on each row that is inserted or updated. Checked
+	// reads the columns of Old that they need, so that the input keeps those.
+	Checks  []Check
+	Checked []*expr.Expr
+}
+
+// Check is a CHECK constraint, or without a name a catalog.Claim.
+type Check struct {
+	Name string
+	// Violated is folded. In it, the new row's column with ordinal i has the ID i+1.
+	Violated *expr.Expr
 }
 
 // Action is one thing that a Modify may do.
@@ -74,7 +85,7 @@ func (m *Modify) Columns() []Column {
 
 // Exprs points at all that the node evaluates.
 func (m *Modify) Exprs() []**expr.Expr {
-	all := []**expr.Expr{&m.Token, &m.Recheck}
+	all := pointers([]**expr.Expr{&m.Token, &m.Recheck}, m.Checked)
 	for _, a := range m.Actions {
 		all = pointers(append(all, &a.When), a.Values)
 	}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"pghbase/catalog"
 	"pghbase/internal/format"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
@@ -10,7 +9,7 @@ import (
 // Statement is a planned statement. It holds for as long as the catalog, the
 // search path and the settings that it was planned under.
 type Statement struct {
-	// Command is a pointer to one of the types in this file.
+	// Command is a pointer to one of the types in this file or in definition.go.
 	Command any
 	// Tag is the command tag without a count, such as "INSERT" or "CREATE SCHEMA".
 	Tag    string
@@ -50,12 +49,6 @@ type Explain struct {
 // CreateSchema is CREATE SCHEMA.
 type CreateSchema struct {
 	Name        string
-	IfNotExists bool
-}
-
-// CreateTable creates a table of any kind. Its options are not yet checked.
-type CreateTable struct {
-	Table       *catalog.Table
 	IfNotExists bool
 }
 
@@ -122,6 +115,10 @@ func (s *Statement) Query() *Query {
 		return c
 	case *Explain:
 		return c.Query
+	case *CreateTable:
+		return c.Fill
+	case *Refresh:
+		return c.Fill
 	}
 	return nil
 }
