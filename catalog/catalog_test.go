@@ -64,7 +64,7 @@ func snapshot(t *testing.T, c *Catalog) *Snapshot {
 
 func addTable(name string) Change {
 	return func(d *Draft) error {
-		d.AddTable(Table{Schema: "public", Name: name})
+		d.PutTable(&Table{ID: uint32(len(d.Tables("public"))), Schema: "public", Name: name})
 		return nil
 	}
 }

@@ -7,9 +7,6 @@ import (
 	"slices"
 )
 
-// firstID is PostgreSQL's first OID for what users create.
-const firstID = 16384
-
 // Snapshot is one version of the catalog. Nothing in it ever changes.
 type Snapshot struct {
 	// version is the storage's name for this snapshot.
@@ -19,7 +16,6 @@ type Snapshot struct {
 
 // contents is what is stored.
 type contents struct {
-	NextID  uint32
 	Schemas map[string]*schema
 	Roles   map[string]*Role
 }
@@ -27,6 +23,8 @@ type contents struct {
 type schema struct {
 	ID     uint32
 	Tables map[string]*Table
+	// Gateway serves the session that a temporary schema belongs to.
+	Gateway uint64 `json:",omitempty"`
 }
 
 // Role is someone who may log in.
@@ -41,7 +39,6 @@ type Role struct {
 func initial() *Snapshot {
 	const publicID = 2200
 	return &Snapshot{contents: contents{
-		NextID:  firstID,
 		Schemas: map[string]*schema{"public": {ID: publicID, Tables: map[string]*Table{}}},
 		Roles:   map[string]*Role{},
 	}}
@@ -96,9 +93,9 @@ func (s *Snapshot) HasRoles() bool { return len(s.Roles) > 0 }
 
 // With returns the snapshot that changes would lead to, and stores nothing.
 func (s *Snapshot) With(changes ...Change) (*Snapshot, error) {
-	d := &Draft{Snapshot{contents: contents{s.NextID, maps.Clone(s.Schemas), maps.Clone(s.Roles)}}}
+	d := &Draft{Snapshot{contents: contents{maps.Clone(s.Schemas), maps.Clone(s.Roles)}}}
 	for name, old := range d.Schemas {
-		d.Schemas[name] = &schema{old.ID, maps.Clone(old.Tables)}
+		d.Schemas[name] = &schema{old.ID, maps.Clone(old.Tables), old.Gateway}
 	}
 	for _, change := range changes {
 		if err := change(d); err != nil {
@@ -111,24 +108,13 @@ func (s *Snapshot) With(changes ...Change) (*Snapshot, error) {
 // Draft is a snapshot in the making. Its methods check nothing: a Change looks first.
 type Draft struct{ Snapshot }
 
-func (d *Draft) newID() uint32 {
-	d.NextID++
-	return d.NextID - 1
-}
-
-// AddSchema adds an empty schema.
-func (d *Draft) AddSchema(name string) {
-	d.Schemas[name] = &schema{ID: d.newID(), Tables: map[string]*Table{}}
+// AddSchema adds an empty schema. The gateway is 0 unless it is a temporary one.
+func (d *Draft) AddSchema(name string, id uint32, gateway uint64) {
+	d.Schemas[name] = &schema{ID: id, Tables: map[string]*Table{}, Gateway: gateway}
 }
 
 // DropSchema removes a schema with its tables.
 func (d *Draft) DropSchema(name string) { delete(d.Schemas, name) }
-
-// AddTable adds a table under a new ID.
-func (d *Draft) AddTable(t Table) {
-	t.ID = d.newID()
-	d.Schemas[t.Schema].Tables[t.Name] = &t
-}
 
 // PutTable adds a table that has its ID, or replaces the one of its name.
 func (d *Draft) PutTable(t *Table) { d.Schemas[t.Schema].Tables[t.Name] = t }

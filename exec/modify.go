@@ -26,6 +26,7 @@ type modifier struct {
 	actions []*action
 	// conflict reads the existing row's reads, and then the proposed row.
 	conflict *action
+	checks   []*expr.Program
 
 	// first numbers position 0 of the current batch, among all of the statement.
 	first int64
@@ -101,6 +102,9 @@ func (m *modifier) compile(scope *expr.Scope) (err error) {
 		if m.token, err = stream.NewProjection([]*expr.Expr{n.Token}, m.layout, scope); err != nil {
 			return err
 		}
+	}
+	if err := m.compileChecks(scope); err != nil {
+		return err
 	}
 	m.actions = make([]*action, len(n.Actions))
 	for i, a := range n.Actions {

@@ -73,8 +73,11 @@ func (m *modifier) act(a *action, b *vector.Batch, tokens *vector.Vector) error 
 	for i, ordinal := range a.ordinals {
 		a.values[ordinal] = assigned.Cols[i]
 	}
-	// The rows before one with a forbidden NULL go ahead, as they may fail first.
-	valid, column := m.beforeNull(a.values, b.Sel)
+	// The rows before one that breaks a constraint go ahead, as they may fail first.
+	valid, violation, err := m.beforeViolation(a, b)
+	if err != nil {
+		return err
+	}
 	edit := &table.Edit{Sel: b.Sel[:valid], First: m.first, Tokens: tokens, Values: a.values}
 	switch {
 	case valid == 0:
@@ -84,7 +87,7 @@ func (m *modifier) act(a *action, b *vector.Batch, tokens *vector.Vector) error 
 		err = m.change(a, b, edit)
 	}
 	if err == nil && valid < b.Len() {
-		err = m.nullViolation(a, tokens, b.Sel[valid], column)
+		err = m.showingRow(violation, a, tokens, b.Sel[valid])
 	}
 	return err
 }
@@ -147,10 +150,9 @@ func (m *modifier) beforeNull(values []*vector.Vector, sel []int32) (valid, colu
 	return valid, column
 }
 
-func (m *modifier) nullViolation(a *action, tokens *vector.Vector, position int32, column int) error {
+// showingRow adds the row at a position to an error.
+func (m *modifier) showingRow(violation *pgerr.Error, a *action, tokens *vector.Vector, position int32) error {
 	def := m.node.Table.Def()
-	violation := pgerr.New(pgerr.NotNullViolation,
-		"null value in column %q of relation %q violates not-null constraint", def.Columns[column].Name, def.Name)
 	row, err := m.wholeRow(a.values, tokens, position)
 	if err != nil {
 		return violation

@@ -28,6 +28,8 @@ func functionsOutside(titles ...string) (some []*function.Func) {
 
 func TestFunctionExamples(t *testing.T) {
 	ours, pg := onEmbedded(t).connect(t), postgres(t)
+	ours.run("CREATE SEQUENCE tickets")
+	pg.run("CREATE SEQUENCE tickets")
 	for _, f := range functionsOutside() {
 		sql := f.Example
 		if !strings.HasPrefix(sql, "SELECT ") {
@@ -152,7 +154,7 @@ func callText(f *function.Func, args []string) string {
 
 // sampledFunctions leaves out what depends on the session, or cannot be called with literals.
 func sampledFunctions(outside ...string) []*function.Func {
-	return slices.DeleteFunc(functionsOutside(append(outside, "Session", "Window functions")...), func(f *function.Func) bool {
+	return slices.DeleteFunc(functionsOutside(append(outside, "Session", "Sequences", "Window functions")...), func(f *function.Func) bool {
 		return len(f.Args) == 0 || slices.Contains(notInPostgres, f.Name) || slices.Contains(f.Args, types.Record)
 	})
 }

@@ -19,7 +19,10 @@ import (
 )
 
 // fixture has the tables of the SQL test files, with no store behind them.
-type fixture struct{ function.Session }
+type fixture struct {
+	function.Session
+	planner.Catalog
+}
 
 func (fixture) SearchPath() []string       { return []string{"public"} }
 func (fixture) Database() string           { return "pghbase" }

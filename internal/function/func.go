@@ -111,6 +111,8 @@ type Env struct {
 	// StatementStart is a Timestamptz.
 	StatementStart int64
 	Session        Session
+	// Sequences is nil while a statement is planned.
+	Sequences Sequences
 }
 
 // Session answers the functions that ask about the session.

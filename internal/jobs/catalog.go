@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"pghbase/catalog"
+	"pghbase/internal/pgerr"
 	"pghbase/internal/table"
 	"pghbase/internal/table/files"
 	"pghbase/internal/table/mapped"
@@ -15,11 +16,29 @@ type Catalog struct {
 	*catalog.Snapshot
 	config  Config
 	sources sync.Map // *catalog.Table to table.Source
+	indexed sync.Once
+	ids     map[uint32]*catalog.Table
 }
 
 // Table opens a table, without I/O. It returns nil if there is no such table.
 func (c *Catalog) Table(schema, name string) (table.Source, error) {
-	def := c.Snapshot.Table(schema, name)
+	return c.source(c.Snapshot.Table(schema, name))
+}
+
+// TableByID is Table for a table that may have been renamed.
+func (c *Catalog) TableByID(id uint32) (table.Source, error) { return c.source(c.byID()[id]) }
+
+func (c *Catalog) byID() map[uint32]*catalog.Table {
+	c.indexed.Do(func() {
+		c.ids = map[uint32]*catalog.Table{}
+		for def := range c.All() {
+			c.ids[def.ID] = def
+		}
+	})
+	return c.ids
+}
+
+func (c *Catalog) source(def *catalog.Table) (table.Source, error) {
 	if def == nil {
 		return nil, nil
 	}
@@ -35,8 +54,21 @@ func (c *Catalog) Table(schema, name string) (table.Source, error) {
 }
 
 func (c Config) open(def *catalog.Table) (table.Source, error) {
-	if def.Kind == catalog.File {
+	switch def.Kind {
+	case catalog.File:
 		return files.Open(def, c.Files)
+	case catalog.Mapped:
+		return mapped.Open(def, c.Store)
+	case catalog.View, catalog.Sequence:
+		return rowless{def: def}, nil
 	}
-	return mapped.Open(def, c.Store)
+	return nil, pgerr.Unsupported("CREATE TABLE")
 }
+
+// rowless is a view or a sequence. No plan scans one.
+type rowless struct {
+	table.Source
+	def *catalog.Table
+}
+
+func (r rowless) Def() *catalog.Table { return r.def }

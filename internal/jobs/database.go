@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"pghbase/catalog"
@@ -29,6 +30,9 @@ type Database struct {
 	config  Config
 	catalog *catalog.Catalog
 	latest  atomic.Pointer[Catalog]
+	ledger  *ledger
+	// held has what this gateway's sessions and transactions are still using: see [Txn.hold].
+	held sync.Map
 }
 
 // Open opens a database, and creates it if the namespace has none.
@@ -37,7 +41,7 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Database{config: config, catalog: shared}, nil
+	return &Database{config: config, catalog: shared, ledger: &ledger{store: config.Store, table: config.Namespace + ":catalog", family: "c"}}, nil
 }
 
 // Role returns a role, or nil if there is none of that name. It always asks the

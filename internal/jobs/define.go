@@ -2,52 +2,87 @@ package jobs
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 
 	"pghbase/catalog"
+	"pghbase/exec"
 	"pghbase/internal/pgerr"
-	"pghbase/internal/table/files"
-	"pghbase/internal/table/mapped"
 	"pghbase/planner/plan"
 )
 
-// definition is one command's work on a draft of the catalog. It runs at the
-// statement, for its errors and notices, and again on the catalog as it is at COMMIT.
-type definition struct {
-	*catalog.Draft
-	searchPath []string
-	notices    []pgerr.Notice
-	// created is the table that the command added, if any.
-	created *catalog.Table
+// Outcome is what a command that changes definitions tells its client.
+type Outcome struct {
+	Notices []pgerr.Notice
+	// Filled says that the command made a table of a query's Rows.
+	Filled bool
+	Rows   int64
 }
 
-// Define runs a *plan.CreateSchema, *plan.CreateTable or *plan.Drop as part of
-// the transaction. A command that fails changes nothing.
-func (t *Txn) Define(ctx context.Context, command any, searchPath []string) ([]pgerr.Notice, error) {
+// definition is one command's work on a draft of the catalog. It runs at the
+// statement, and again on the catalog as it is at COMMIT. Only the first run does I/O.
+type definition struct {
+	*catalog.Draft
+	ctx context.Context
+	txn *Txn
+	// searchPath starts with the session's temporary schema.
+	searchPath []string
+	notices    []pgerr.Notice
+	// skipped says that IF [NOT] EXISTS left nothing to do.
+	skipped bool
+	// defined is the table that the command created or altered.
+	defined *catalog.Table
+
+	replay bool
+	// ids has those that the first run drew, of which a replay has used some.
+	ids  []uint32
+	used int
+	// err is the first failure to get an ID or storage.
+	err error
+}
+
+// Define runs a command that changes definitions as part of the transaction, whose
+// statement has begun. After an error, the caller rolls back at least that statement.
+func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outcome, err error) {
+	ctx := c.Env.Ctx
 	current, err := t.Refresh(ctx)
 	if err != nil {
-		return nil, err
+		return o, err
 	}
-	var d definition
-	change := func(draft *catalog.Draft) error {
-		d = definition{Draft: draft, searchPath: searchPath}
-		return d.run(command)
+	if a, ok := command.(*plan.AlterTable); ok {
+		if command, err = withMissingValues(a, c.Env); err != nil {
+			return o, err
+		}
 	}
-	next, err := current.With(change)
-	if err == nil && d.created != nil {
-		err = t.check(ctx, d.created)
+	d := &definition{ctx: ctx, txn: t, searchPath: searchPath}
+	next, err := current.With(func(draft *catalog.Draft) error { return d.apply(draft, command) })
+	if o.Notices = d.notices; err != nil || d.skipped {
+		return o, err
 	}
-	// A CREATE that was skipped is not checked, so it must not take effect later.
-	if _, creates := command.(*plan.CreateTable); err != nil || creates && d.created == nil {
-		return d.notices, err
+	if d.defined != nil {
+		if err := t.check(ctx, d.defined); err != nil {
+			return o, err
+		}
 	}
 	if len(t.changes) == 0 {
 		t.base = current.Snapshot
 	}
-	t.changes = append(t.changes, change)
+	ids := d.ids
+	t.changes = append(t.changes, func(draft *catalog.Draft) error {
+		return (&definition{txn: t, searchPath: searchPath, replay: true, ids: ids}).apply(draft, command)
+	})
 	t.adopt(t.base, next)
-	return d.notices, nil
+	err = (&rowWork{t, c, d.defined, &o}).run(command)
+	return o, err
+}
+
+func (d *definition) apply(draft *catalog.Draft, command any) error {
+	d.Draft = draft
+	if err := d.run(command); err != nil {
+		return err
+	}
+	return d.err
 }
 
 func (d *definition) run(command any) error {
@@ -56,6 +91,14 @@ func (d *definition) run(command any) error {
 		return d.createSchema(c)
 	case *plan.CreateTable:
 		return d.createTable(c)
+	case *plan.AlterTable:
+		return d.alterTable(c)
+	case *plan.Rename:
+		return d.rename(c)
+	case *plan.Truncate:
+		return d.truncate(c)
+	case *plan.Refresh:
+		return d.refresh(c)
 	case *plan.Drop:
 		if c.Object == "SCHEMA" {
 			return d.dropSchemas(c)
@@ -63,6 +106,75 @@ func (d *definition) run(command any) error {
 		return d.dropTables(c)
 	}
 	return fmt.Errorf("%T does not define anything", command)
+}
+
+// newID returns an ID that nothing has ever had, and the same one in a replay.
+func (d *definition) newID() (id uint32) {
+	switch {
+	case d.err != nil:
+	case !d.replay:
+		id, d.err = d.txn.db.ledger.newID(d.ctx)
+		d.ids = append(d.ids, id)
+	case d.used == len(d.ids):
+		d.err = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent change of definitions")
+	default:
+		id = d.ids[d.used]
+		d.used++
+	}
+	return id
+}
+
+// newStorage returns storage for def itself if it has none, and otherwise for an index of it.
+func (d *definition) newStorage(def *catalog.Table) uint64 {
+	storage := uint64(d.newID())
+	if def.Storage == 0 && !def.Foreign() {
+		def.Storage = storage
+	}
+	if !d.replay && d.err == nil {
+		d.txn.hold(storage)
+		d.err = d.txn.db.createStorage(d.ctx, def, storage)
+	}
+	return storage
+}
+
+func concurrentChange(def *catalog.Table) *pgerr.Error {
+	return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent change of %s %q", def.Object(), def.Name).
+		WithHint("The transaction might succeed if retried.")
+}
+
+// unchanged returns a clone of the table that a command was planned for, unless
+// someone has changed it since or is about to.
+func (d *definition) unchanged(planned *catalog.Table) (*catalog.Table, error) {
+	now := d.Table(planned.Schema, planned.Name)
+	if now == nil || shape(now) != shape(planned) {
+		return nil, concurrentChange(planned)
+	}
+	return now.Clone(), nil
+}
+
+// shape is all of a definition that a command may depend on.
+func shape(def *catalog.Table) string {
+	c := *def
+	c.Statistics, c.Claims = nil, nil
+	text, _ := json.Marshal(c) // the catalog stores it this way
+	return string(text)
+}
+
+// find follows the search path, unless the name has a schema.
+func (d *definition) find(name plan.Name) *catalog.Table {
+	for _, schema := range d.schemasOf(name) {
+		if t := d.Table(schema, name.Name); t != nil {
+			return t
+		}
+	}
+	return nil
+}
+
+func (d *definition) schemasOf(name plan.Name) []string {
+	if name.Schema != "" {
+		return []string{name.Schema}
+	}
+	return d.searchPath
 }
 
 // skip turns an error into a notice, if the command says IF [NOT] EXISTS.
@@ -78,48 +190,10 @@ func noSchema(name string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidSchemaName, "schema %q does not exist", name)
 }
 
-func (d *definition) createSchema(c *plan.CreateSchema) error {
-	switch {
-	case strings.HasPrefix(c.Name, "pg_"):
-		return pgerr.New(pgerr.ReservedName, "unacceptable schema name %q", c.Name).
-			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
-	case d.HasSchema(c.Name):
-		return d.skip(c.IfNotExists, pgerr.New(pgerr.DuplicateSchema, "schema %q already exists", c.Name), pgerr.DuplicateSchema)
-	}
-	d.AddSchema(c.Name)
-	return nil
+func nameTaken(name string) *pgerr.Error {
+	return pgerr.New(pgerr.DuplicateTable, "relation %q already exists", name)
 }
 
-func (d *definition) createTable(c *plan.CreateTable) error {
-	switch t := c.Table; {
-	case !d.HasSchema(t.Schema):
-		return noSchema(t.Schema)
-	case d.Table(t.Schema, t.Name) != nil:
-		return d.skip(c.IfNotExists, pgerr.New(pgerr.DuplicateTable, "relation %q already exists", t.Name), pgerr.DuplicateTable)
-	}
-	d.AddTable(*c.Table)
-	d.created = c.Table
-	return nil
-}
-
-// check compares a new table's options with what they refer to.
-func (t *Txn) check(ctx context.Context, def *catalog.Table) error {
-	config := t.config()
-	source, err := config.open(def)
-	if err != nil {
-		return err
-	}
-	m, isMapped := source.(*mapped.Table)
-	if !isMapped {
-		return source.(*files.Table).Check()
-	}
-	if namespace := m.Namespace(); namespace == config.Namespace || namespace == "hbase" {
-		return pgerr.New(pgerr.InsufficientPrivilege, "tables in the HBase namespace %q cannot be mapped", namespace).
-			WithDetail("The namespaces %q and \"hbase\" hold the state of the gateway and of the cluster.", config.Namespace)
-	}
-	pending := t.store.count()
-	if err = m.Check(ctx); err != nil {
-		t.store.keep(pending)
-	}
-	return err
+func wrongObject(name, object string) *pgerr.Error {
+	return pgerr.New(pgerr.WrongObjectType, "%q is not a %s", name, strings.ToLower(object))
 }

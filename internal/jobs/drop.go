@@ -13,46 +13,53 @@ import (
 func (d *definition) dropTables(c *plan.Drop) error {
 	var found []*catalog.Table
 	for _, name := range c.Names {
-		var missing *pgerr.Error
-		switch t := d.find(name); {
-		case t != nil && c.Object != "FOREIGN TABLE":
-			return pgerr.New(pgerr.WrongObjectType, "%q is not a %s", t.Name, strings.ToLower(c.Object)).
-				WithHint("Use DROP FOREIGN TABLE to remove a foreign table.")
-		case t != nil:
-			found = append(found, t)
-			continue
-		case name.Schema != "" && !d.HasSchema(name.Schema):
-			missing = noSchema(name.Schema)
-		case c.Object == "FOREIGN TABLE":
-			missing = pgerr.New(pgerr.UndefinedObject, "foreign table %q does not exist", name.Name)
-		default:
-			missing = pgerr.New(pgerr.UndefinedTable, "%s %q does not exist", strings.ToLower(c.Object), name.Name)
-		}
-		if err := d.skip(c.IfExists, missing, pgerr.SuccessfulCompletion); err != nil {
+		t, err := d.toDrop(c, name)
+		if err != nil {
 			return err
 		}
-	}
-	for _, t := range found {
-		d.DropTable(t)
-	}
-	return nil
-}
-
-func (d *definition) find(name plan.Name) *catalog.Table {
-	if name.Schema != "" {
-		return d.Table(name.Schema, name.Name)
-	}
-	for _, schema := range d.searchPath {
-		if t := d.Table(schema, name.Name); t != nil {
-			return t
+		if t != nil && !slices.Contains(found, t) {
+			found = append(found, t)
 		}
 	}
-	return nil
+	if d.skipped = found == nil; d.skipped {
+		return nil
+	}
+	m := d.newDemolition(found...)
+	for _, t := range found {
+		m.follow(t, 0, d.describe(t))
+	}
+	return m.finish(d.describe(found[0]), len(found), c.Cascade)
+}
+
+// toDrop returns nil for a name that is skipped.
+func (d *definition) toDrop(c *plan.Drop, name plan.Name) (*catalog.Table, error) {
+	object := strings.ToLower(c.Object)
+	missing := pgerr.New(pgerr.UndefinedTable, "%s %q does not exist", object, name.Name)
+	switch t := d.find(name); {
+	case t == nil:
+	case t.Object() != object:
+		return nil, wrongObject(t.Name, object).WithHint("Use DROP %s to remove a %s.", strings.ToUpper(t.Object()), t.Object())
+	case t.Counter != nil && t.Counter.Identity:
+		owner := d.ByID(t.Counter.Table)
+		column := d.describeColumn(owner, owner.Columns[owner.Ordinal(t.Counter.Column)])
+		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", d.describe(t), column).
+			WithHint("You can drop %s instead.", column)
+	default:
+		return t, nil
+	}
+	if t, _ := d.findName(name); t != nil {
+		return nil, wrongObject(name.Name, object).WithHint("Use DROP INDEX to remove an index.")
+	}
+	if name.Schema != "" && !d.HasSchema(name.Schema) {
+		missing = noSchema(name.Schema)
+	} else if object == "foreign table" {
+		missing.Code = pgerr.UndefinedObject
+	}
+	return nil, d.skip(c.IfExists, missing, pgerr.SuccessfulCompletion)
 }
 
 func (d *definition) dropSchemas(c *plan.Drop) error {
 	var found []string
-	var tables []*catalog.Table
 	for _, name := range c.Names {
 		if !d.HasSchema(name.Name) {
 			if err := d.skip(c.IfExists, noSchema(name.Name), pgerr.SuccessfulCompletion); err != nil {
@@ -60,14 +67,21 @@ func (d *definition) dropSchemas(c *plan.Drop) error {
 			}
 		} else if !slices.Contains(found, name.Name) {
 			found = append(found, name.Name)
-			tables = append(tables, d.Tables(name.Name)...)
 		}
 	}
-	if len(tables) > 0 {
-		if !c.Cascade {
-			return d.stillInUse(found, tables)
+	if d.skipped = found == nil; d.skipped {
+		return nil
+	}
+	m := d.newDemolition()
+	for _, schema := range found {
+		for _, t := range d.Tables(schema) {
+			if t.Counter == nil || t.Counter.Table == 0 {
+				m.add(t, "schema "+schema)
+			}
 		}
-		d.notices = append(d.notices, pgerr.Note(d.cascade(tables)))
+	}
+	if err := m.finish("schema "+found[0], len(found), c.Cascade); err != nil {
+		return err
 	}
 	for _, name := range found {
 		d.DropSchema(name)
@@ -75,35 +89,22 @@ func (d *definition) dropSchemas(c *plan.Drop) error {
 	return nil
 }
 
-func (d *definition) stillInUse(schemas []string, tables []*catalog.Table) error {
-	err := pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop desired object(s) because other objects depend on them")
-	if len(schemas) == 1 {
-		err = pgerr.New(err.Code, "cannot drop schema %s because other objects depend on it", schemas[0])
-	}
-	lines := make([]string, len(tables))
-	for i, t := range tables {
-		lines[i] = d.describe(t) + " depends on schema " + t.Schema
-	}
-	return err.WithDetail("%s", strings.Join(lines, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
-}
-
-func (d *definition) cascade(tables []*catalog.Table) *pgerr.Error {
-	lines := make([]string, len(tables))
-	for i, t := range tables {
-		lines[i] = "drop cascades to " + d.describe(t)
-	}
-	if len(lines) == 1 {
-		return pgerr.New(pgerr.SuccessfulCompletion, "%s", lines[0])
-	}
-	return pgerr.New(pgerr.SuccessfulCompletion, "drop cascades to %d other objects", len(lines)).
-		WithDetail("%s", strings.Join(lines, "\n"))
+// dropColumn deals with what depends on a column that def has lost.
+func (d *definition) dropColumn(def *catalog.Table, column catalog.Column, cascade bool) error {
+	m, what := d.newDemolition(), d.describeColumn(def, column)
+	m.follow(def, column.ID, what)
+	return m.finish(what, 1, cascade)
 }
 
 // describe names a table, with its schema unless the search path finds it.
 func (d *definition) describe(t *catalog.Table) string {
 	name := function.QuoteIdentifier(t.Name)
-	if d.find(plan.Name{Name: t.Name}) != t {
+	if found := d.find(plan.Name{Name: t.Name}); found == nil || found.ID != t.ID {
 		name = function.QuoteIdentifier(t.Schema) + "." + name
 	}
-	return "foreign table " + name
+	return t.Object() + " " + name
+}
+
+func (d *definition) describeColumn(t *catalog.Table, c catalog.Column) string {
+	return "column " + c.Name + " of " + d.describe(t)
 }

@@ -20,6 +20,10 @@ type Txn struct {
 	// own is base with the changes applied, or nil if it has to be worked out again.
 	own  *Catalog
 	base *catalog.Snapshot
+
+	held []any
+	// dropOnCommit has the IDs of the tables made with ON COMMIT DROP.
+	dropOnCommit []uint32
 }
 
 // Begin starts a transaction. It does no I/O.
@@ -101,6 +105,9 @@ func (t *Txn) RollbackTo(ctx context.Context, s Savepoint) error {
 func (t *Txn) Commit(ctx context.Context) error {
 	if len(t.changes) == 0 {
 		return t.Txn.Commit(ctx)
+	}
+	if t.dropOnCommit != nil {
+		t.changes = append(t.changes, dropIDs(t.dropOnCommit))
 	}
 	defined := false
 	err := t.CommitAfter(ctx, func() error {

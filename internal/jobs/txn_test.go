@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"pghbase/catalog"
+	"pghbase/exec"
+	"pghbase/internal/function"
 	"pghbase/internal/store"
 	"pghbase/internal/store/embedded"
 	"pghbase/internal/table"
@@ -40,11 +42,11 @@ func newFixture(t testing.TB) *fixture {
 	f.db, err = Open(t.Context(), Config{Store: s, Namespace: "own"})
 	f.must(err)
 	txn := f.db.Begin()
-	_, err = txn.Define(t.Context(), &plan.CreateTable{Table: &catalog.Table{
+	_, err = txn.Define(&plan.CreateTable{Definition: plan.Definition{Table: &catalog.Table{
 		Schema: "public", Name: "t", Kind: catalog.Mapped, Key: []int{0},
 		Columns: []catalog.Column{{Name: "k", Type: types.Text.Type(), NotNull: true}, {Name: "n", Type: types.Int8.Type()}},
 		Options: map[string]string{"family": "f", "create": "true"},
-	}}, nil)
+	}}}, &exec.Context{Env: &function.Env{Ctx: t.Context()}}, nil)
 	f.must(err)
 	f.must(txn.Commit(t.Context()))
 	c, err := f.db.Begin().Catalog(t.Context())

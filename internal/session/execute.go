@@ -8,6 +8,7 @@ import (
 
 	"pghbase/exec"
 	"pghbase/internal/format"
+	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/internal/vector"
@@ -124,7 +125,9 @@ func (s *Session) execute(p *Portal, limit int, next ending) (tag Tag, suspended
 	if err == nil && p.rows != nil {
 		tag.Rows, suspended, err = s.deliver(p, limit)
 	}
-	returned = true
+	if returned = true; p.defined.Filled {
+		tag = Tag{Command: "SELECT", Rows: p.defined.Rows, Counted: true}
+	}
 	return tag, suspended, p.scope.explain(err)
 }
 
@@ -151,6 +154,8 @@ func (s *Session) start(p *Portal) error {
 		return err
 	}
 	p.env = s.env(p.scope.ctx, max(s.tx.start, types.FromTime(time.Now())))
+	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
+	p.env.Sequences = &p.sequences
 	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: now.current.memory}
 	switch c := command.(type) {
 	case *plan.Query:
@@ -161,8 +166,9 @@ func (s *Session) start(p *Portal) error {
 	case *plan.Explain:
 		return p.open(exec.Explain(c, &p.context))
 	}
-	notices, err := s.tx.txn.Define(p.scope.ctx, command, s.SearchPath())
-	s.notify(notices...)
+	var err error
+	p.defined, err = s.tx.txn.Define(command, &p.context, append([]string{s.own.TempSchema}, s.SearchPath()...))
+	s.notify(p.defined.Notices...)
 	return err
 }
 

@@ -3,6 +3,7 @@ package session
 import (
 	"pghbase/exec"
 	"pghbase/internal/function"
+	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/internal/vector"
@@ -34,6 +35,10 @@ type Portal struct {
 	scope   scope
 	env     function.Env
 	context exec.Context
+	// sequences is what env points at.
+	sequences jobs.Sequences
+	// defined is the outcome of a command that changes definitions.
+	defined jobs.Outcome
 	// unsent selects the rows of batch that a row limit held back.
 	batch  *vector.Batch
 	unsent []int32

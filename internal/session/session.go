@@ -62,6 +62,7 @@ type Session struct {
 	// lasting is for commits: one that stopped part-way would leave some rows written.
 	lasting   context.Context
 	db        *jobs.Database
+	own       *jobs.Session
 	login     Login
 	client    Client
 	canceller *Canceller
@@ -100,14 +101,17 @@ func Open(ctx context.Context, db *jobs.Database, login Login, client Client, ca
 		}
 	}
 	return &Session{
-		ctx: ctx, lasting: context.WithoutCancel(ctx), db: db, login: login, client: client, canceller: canceller,
+		ctx: ctx, lasting: context.WithoutCancel(ctx), db: db, own: db.NewSession(), login: login, client: client, canceller: canceller,
 		statements: map[string]*Statement{}, portals: map[string]*Portal{},
 		initial: v, guarded: settings{current: v, kept: v},
 	}, nil
 }
 
-// Close rolls back what is not committed.
-func (s *Session) Close() { s.rollback() }
+// Close rolls back what is not committed, and gives up the temporary tables.
+func (s *Session) Close() {
+	s.rollback()
+	s.own.Close()
+}
 
 // User is the role that logged in.
 func (s *Session) User() string { return s.login.User }

@@ -79,6 +79,8 @@ func (s *Session) discard() error {
 	s.closePortals(0)
 	clear(s.statements)
 	s.resetAll()
+	s.own.Close()
+	s.own = s.db.NewSession()
 	return nil
 }
 

@@ -175,8 +175,8 @@ func (b *binder) truncate(s *ast.TruncateStmt) *plan.Truncate {
 			b.fail(nowhere, pgerr.FeatureNotSupported, "cannot truncate foreign table %q", t.Def().Name)
 		case t.Def().Object() != "table":
 			b.fail(nowhere, pgerr.WrongObjectType, "%q is not a table", t.Def().Name)
-		case !slices.Contains(c.Tables, t.Def().ID):
-			c.Tables = append(c.Tables, t.Def().ID)
+		case !slices.Contains(c.Tables, t.Def()):
+			c.Tables = append(c.Tables, t.Def())
 		}
 	}
 	return c

@@ -63,9 +63,9 @@ type Rename struct {
 	IfExists bool
 }
 
-// Truncate is TRUNCATE, of tables given by ID.
+// Truncate is TRUNCATE.
 type Truncate struct {
-	Tables          []uint32
+	Tables          []*catalog.Table
 	RestartIdentity bool
 }
 

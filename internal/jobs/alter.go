@@ -1,0 +1,158 @@
+package jobs
+
+import (
+	"slices"
+	"strings"
+
+	"pghbase/catalog"
+	"pghbase/internal/expr"
+	"pghbase/internal/function"
+	"pghbase/internal/pgerr"
+	"pghbase/planner/bind"
+	"pghbase/planner/plan"
+)
+
+// withMissingValues returns a command with the values that existing rows have in
+// its new columns, which must be worked out once however often it is replayed.
+func withMissingValues(planned *plan.AlterTable, env *function.Env) (*plan.AlterTable, error) {
+	if planned.Old == nil || planned.Old.Kind != catalog.Owned {
+		return planned, nil
+	}
+	a := *planned
+	a.Table, a.Proofs = a.Table.Clone(), slices.Clone(a.Proofs)
+	for _, added := range a.Added {
+		if added.Value == nil {
+			continue
+		}
+		value, err := expr.Value(added.Value, &expr.Scope{Env: env})
+		switch column := &a.Table.Columns[a.Table.Ordinal(added.ID)]; {
+		case err != nil:
+			return nil, err
+		case !value.Null:
+			column.Missing = &value
+		case column.NotNull:
+			a.Proofs = append(a.Proofs, plan.NoNulls(a.Table.Name, column.Name))
+		}
+	}
+	return &a, nil
+}
+
+func (d *definition) alterTable(c *plan.AlterTable) error {
+	if d.skipped = c.Old == nil; d.skipped {
+		return nil
+	}
+	now, err := d.unchanged(c.Old)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(now.Claims, func(claim catalog.Claim) bool { return !d.txn.holds(claimID(claim.ID)) }) {
+		return concurrentChange(now)
+	}
+	def := c.Table.Clone()
+	def.Statistics, def.Claims, d.defined = now.Statistics, nil, def
+	if def.Kind == catalog.Sequence && def.Storage != 0 && !d.replay {
+		if err := d.txn.db.ledger.checkBounds(d.ctx, def); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(def.Indexes, func(index *catalog.Index) bool { return index.ID == 0 }) {
+		return pgerr.Unsupported("adding a unique constraint to an existing table")
+	}
+	if err := d.install(def, c.Sequences); err != nil {
+		return err
+	}
+	for _, column := range now.Columns {
+		if def.Ordinal(column.ID) < 0 {
+			if err := d.dropColumn(def, column, slices.Contains(c.Cascade, column.ID)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *definition) rename(c *plan.Rename) error {
+	def, name := d.findName(c.Name)
+	switch {
+	case def == nil:
+		d.skipped = true
+		shown := strings.TrimPrefix(c.Name.Schema+"."+c.Name.Name, ".")
+		if c.IfExists {
+			shown = c.Name.Name
+		} else if c.Name.Schema != "" && !d.HasSchema(c.Name.Schema) {
+			return noSchema(c.Name.Schema)
+		}
+		return d.skip(c.IfExists, pgerr.New(pgerr.UndefinedTable, "relation %q does not exist", shown), pgerr.SuccessfulCompletion)
+	case c.Object != "TABLE" && c.Object != "INDEX" && (name != &def.Name || !strings.EqualFold(c.Object, def.Object())):
+		return wrongObject(*name, c.Object)
+	case d.Taken(def.Schema, c.To):
+		return nameTaken(c.To)
+	}
+	d.DropTable(def)
+	defer d.PutTable(def)
+	if name == &def.Name {
+		return bind.RenameTable(def, c.To)
+	}
+	*name = c.To
+	return nil
+}
+
+// findName returns a clone of the table that has a name, or whose key or index has, and points at that name.
+func (d *definition) findName(name plan.Name) (*catalog.Table, *string) {
+	for _, schema := range d.schemasOf(name) {
+		if !d.Taken(schema, name.Name) {
+			continue
+		}
+		for _, t := range d.Tables(schema) {
+			def := t.Clone()
+			names := []*string{&def.Name}
+			if def.Kind == catalog.Owned {
+				names = append(names, &def.KeyName)
+			}
+			for _, index := range def.Indexes {
+				names = append(names, &index.Name)
+			}
+			if i := slices.IndexFunc(names, func(n *string) bool { return *n == name.Name }); i >= 0 {
+				return def, names[i]
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (d *definition) truncate(c *plan.Truncate) error {
+	for _, planned := range c.Tables {
+		def, err := d.unchanged(planned)
+		if err != nil {
+			return err
+		}
+		def.Storage, def.Statistics = 0, nil
+		for _, index := range def.Indexes {
+			index.Storage = 0
+		}
+		if err := d.install(def, nil); err != nil {
+			return err
+		}
+		for _, other := range d.Tables(def.Schema) {
+			if c.RestartIdentity && other.Counter != nil && other.Counter.Table == def.ID {
+				sequence := other.Clone()
+				sequence.Storage, sequence.Counter.First = 0, sequence.Counter.Start
+				d.newStorage(sequence)
+				d.PutTable(sequence)
+			}
+		}
+	}
+	return nil
+}
+
+// refresh changes little but a count. The rows are replaced in place, so every snapshot keeps its own.
+func (d *definition) refresh(c *plan.Refresh) error {
+	def, err := d.unchanged(c.View)
+	if err != nil {
+		return err
+	}
+	def.Query.Refreshes++
+	def.Query.Unpopulated, def.Statistics, d.defined = c.Fill == nil, nil, def
+	d.PutTable(def)
+	return nil
+}

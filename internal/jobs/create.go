@@ -1,0 +1,174 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pghbase/catalog"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/table/files"
+	"pghbase/internal/table/mapped"
+	"pghbase/planner/plan"
+)
+
+func (d *definition) createSchema(c *plan.CreateSchema) error {
+	switch {
+	case strings.HasPrefix(c.Name, "pg_"):
+		return pgerr.New(pgerr.ReservedName, "unacceptable schema name %q", c.Name).
+			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	case d.HasSchema(c.Name):
+		d.skipped = true
+		return d.skip(c.IfNotExists, pgerr.New(pgerr.DuplicateSchema, "schema %q already exists", c.Name), pgerr.DuplicateSchema)
+	}
+	d.AddSchema(c.Name, d.newID(), 0)
+	return nil
+}
+
+func (d *definition) createTable(c *plan.CreateTable) error {
+	def := c.Table.Clone()
+	switch old := d.Table(def.Schema, def.Name); {
+	case old != nil && c.Replace:
+		return d.replaceView(old, def)
+	case d.Taken(def.Schema, def.Name):
+		d.skipped = true
+		return d.skip(c.IfNotExists, nameTaken(def.Name), pgerr.DuplicateTable)
+	case d.HasSchema(def.Schema):
+	case catalog.IsTemporary(def.Schema):
+		d.AddSchema(def.Schema, 0, d.txn.db.gatewayID())
+	default:
+		return noSchema(def.Schema)
+	}
+	def.ID, d.defined = d.newID(), def
+	for _, index := range def.Indexes {
+		index.State = catalog.Readable
+	}
+	return d.install(def, c.Sequences)
+}
+
+// install puts a clone in the catalog, with the names, storage and sequences that it still lacks.
+func (d *definition) install(def *catalog.Table, sequences []*catalog.Table) error {
+	if err := d.checkReferences(def); err != nil {
+		return err
+	}
+	if err := d.nameKeys(def); err != nil {
+		return err
+	}
+	if def.Storage == 0 && (def.Kind == catalog.Owned || def.Kind == catalog.Sequence) {
+		d.newStorage(def)
+	}
+	for _, index := range def.Indexes {
+		if index.ID == 0 {
+			index.ID = d.newID()
+		}
+		if index.Storage == 0 {
+			index.Storage = d.newStorage(def)
+		}
+	}
+	for _, planned := range sequences {
+		sequence := planned.Clone()
+		column := &def.Columns[def.Ordinal(sequence.Counter.Column)]
+		sequence.ID, sequence.Counter.Table = d.newID(), def.ID
+		sequence.Name = d.FreeName(def.Schema, def.Name, []string{column.Name}, "seq")
+		column.Default, column.Sequences = fmt.Sprintf("nextval(%d)", sequence.ID), []uint32{sequence.ID}
+		d.newStorage(sequence)
+		d.PutTable(sequence)
+	}
+	return nil
+}
+
+// nameKeys puts a table in the catalog, and makes sure that its key and indexes have names of their own.
+func (d *definition) nameKeys(def *catalog.Table) error {
+	bare := def.Clone()
+	bare.KeyName, bare.Indexes = "", nil
+	d.PutTable(bare)
+	defer d.PutTable(def)
+	name := func(name *string, columns []string, label string) error {
+		if *name == "" {
+			*name = d.FreeName(def.Schema, def.Name, columns, label)
+		} else if d.Taken(def.Schema, *name) {
+			return nameTaken(*name)
+		}
+		return nil
+	}
+	if def.Foreign() && def.Key != nil && def.KeyName == "" {
+		def.KeyName = catalog.ChooseName(def.Name, nil, "pkey", func(string) bool { return false })
+	} else if def.Kind == catalog.Owned && def.Key != nil {
+		if err := name(&def.KeyName, nil, "pkey"); err != nil {
+			return err
+		}
+	}
+	bare.KeyName = def.KeyName
+	for _, index := range def.Indexes {
+		if err := name(&index.Name, constraintColumns(index), "key"); err != nil {
+			return err
+		}
+		bare.Indexes = append(bare.Indexes, index)
+	}
+	return nil
+}
+
+// constraintColumns names the columns of a UNIQUE constraint.
+func constraintColumns(index *catalog.Index) (names []string) {
+	for _, key := range index.Keys {
+		_, name, _ := catalog.SplitName(key.SQL)
+		names = append(names, name)
+	}
+	return append(names, index.Include...)
+}
+
+// checkReferences fails if something that a definition uses has been dropped since it was planned.
+func (d *definition) checkReferences(def *catalog.Table) error {
+	for _, use := range uses(def) {
+		used := d.ByID(use.id)
+		if used == nil || slices.ContainsFunc(use.columns, func(id int) bool { return used.Ordinal(id) < 0 }) {
+			return pgerr.New(pgerr.SerializationFailure, "something that %s %q uses was dropped by a concurrent transaction", def.Object(), def.Name)
+		}
+	}
+	return nil
+}
+
+// replaceView keeps the ID and the columns by which other views know one.
+func (d *definition) replaceView(old, def *catalog.Table) error {
+	if old.Kind != catalog.View {
+		return wrongObject(old.Name, "view")
+	}
+	if len(def.Columns) < len(old.Columns) {
+		return pgerr.New(pgerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old.Columns {
+		switch is := def.Columns[i]; {
+		case is.Name != was.Name:
+			return pgerr.New(pgerr.InvalidTableDefinition, "cannot change name of view column %q to %q", was.Name, is.Name).
+				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
+		case is.Type != was.Type:
+			return pgerr.New(pgerr.InvalidTableDefinition, "cannot change data type of view column %q from %s to %s", was.Name, was.Type, is.Type)
+		}
+	}
+	def.ID = old.ID
+	return d.install(def, nil)
+}
+
+// check compares a table's options with what they refer to.
+func (t *Txn) check(ctx context.Context, def *catalog.Table) error {
+	config := t.config()
+	source, err := config.open(def)
+	if err != nil {
+		return err
+	}
+	switch s := source.(type) {
+	case *files.Table:
+		return s.Check()
+	case *mapped.Table:
+		if namespace := s.Namespace(); namespace == config.Namespace || namespace == "hbase" {
+			return pgerr.New(pgerr.InsufficientPrivilege, "tables in the HBase namespace %q cannot be mapped", namespace).
+				WithDetail("The namespaces %q and \"hbase\" hold the state of the gateway and of the cluster.", config.Namespace)
+		}
+		pending := t.store.count()
+		if err = s.Check(ctx); err != nil {
+			t.store.keep(pending)
+		}
+	}
+	return err
+}

@@ -1,0 +1,127 @@
+package jobs
+
+import (
+	"strings"
+
+	"pghbase/catalog"
+	"pghbase/exec"
+	"pghbase/internal/function"
+	"pghbase/planner"
+	"pghbase/planner/plan"
+)
+
+// rowWork is what a command does to a table's rows, once its transaction has the new definition.
+type rowWork struct {
+	txn     *Txn
+	context *exec.Context
+	def     *catalog.Table
+	outcome *Outcome
+}
+
+func (w *rowWork) run(command any) (err error) {
+	switch c := command.(type) {
+	case *plan.CreateTable:
+		if c.DropOnCommit {
+			w.txn.dropOnCommit = append(w.txn.dropOnCommit, w.def.ID)
+		}
+		w.outcome.Filled = c.Fill != nil
+		w.outcome.Rows, err = w.fill(c.Fill)
+	case *plan.Refresh:
+		if _, err = w.query("DELETE FROM " + w.name()); err == nil {
+			_, err = w.fill(c.Fill)
+		}
+	case *plan.AlterTable:
+		if w.def.Kind == catalog.Owned {
+			err = w.conform(c)
+		}
+	}
+	return err
+}
+
+func (w *rowWork) name() string {
+	return function.QuoteIdentifier(w.def.Schema) + "." + function.QuoteIdentifier(w.def.Name)
+}
+
+// fill inserts the rows of a query, which may be nil.
+func (w *rowWork) fill(q *plan.Query) (int64, error) {
+	if q == nil {
+		return 0, nil
+	}
+	target, err := w.txn.own.Table(w.def.Schema, w.def.Name)
+	if err != nil {
+		return 0, err
+	}
+	return w.count(&plan.Query{Writes: true, Root: &plan.Modify{
+		Unary: plan.Unary{Input: q.Root}, Table: target, Old: make([]plan.Column, len(w.def.Columns)),
+		Actions: []*plan.Action{{Kind: plan.Insert, Values: plan.Refs(q.Root.Columns())}},
+	}})
+}
+
+// conform gives the existing rows their volatile defaults, and tests them against new constraints.
+func (w *rowWork) conform(a *plan.AlterTable) error {
+	var assignments, conditions []string
+	for _, added := range a.Added {
+		if added.Value == nil {
+			column := w.def.Columns[w.def.Ordinal(added.ID)]
+			assignments, conditions = append(assignments, function.QuoteIdentifier(column.Name)+" = "+added.SQL), []string{"false"}
+		}
+	}
+	for _, proof := range a.Proofs {
+		conditions = append(conditions, "("+proof.SQL+")")
+	}
+	if conditions == nil {
+		return nil
+	}
+	if err := w.txn.claim(w.context.Env, w.def, strings.Join(conditions, " AND ")); err != nil {
+		return err
+	}
+	if assignments != nil {
+		if _, err := w.query("UPDATE " + w.name() + " SET " + strings.Join(assignments, ", ")); err != nil {
+			return err
+		}
+	}
+	for _, proof := range a.Proofs {
+		found, err := w.query("SELECT FROM " + w.name() + " WHERE (" + proof.SQL + ") IS FALSE LIMIT 1")
+		if err != nil {
+			return err
+		}
+		if found > 0 {
+			return proof.Failure
+		}
+	}
+	return nil
+}
+
+// query runs one statement, and counts the rows that it yields or changes.
+func (w *rowWork) query(sql string) (int64, error) {
+	parsed, err := planner.Parse(sql)
+	if err != nil {
+		return 0, err
+	}
+	c := &planner.Context{Catalog: w.txn.own, Env: w.context.Env, Simple: true, Options: w.context.Options, TempSchema: w.def.Schema, Refreshing: true}
+	statement, err := planner.Plan(parsed[0], c)
+	if err != nil {
+		return 0, err
+	}
+	return w.count(statement.Query())
+}
+
+// count runs a query as a statement of its own, which sees the work before it.
+func (w *rowWork) count(q *plan.Query) (n int64, err error) {
+	if err := w.txn.BeginStatement(w.context.Env.Ctx); err != nil {
+		return 0, err
+	}
+	w.context.Env.Sequences.(*Sequences).Catalog = w.txn.own
+	rows, err := exec.Run(q, w.context)
+	if err != nil {
+		return 0, err
+	}
+	defer rows.Close()
+	for {
+		batch, err := rows.Next()
+		if batch == nil {
+			return n, err
+		}
+		n += int64(batch.Len())
+	}
+}

@@ -1,0 +1,54 @@
+package jobs
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"sync"
+
+	"pghbase/catalog"
+	"pghbase/planner/plan"
+)
+
+// Session is what a client has in the database beyond its transactions:
+// temporary tables, and the values that it took from sequences.
+type Session struct {
+	db *Database
+	// TempSchema is made along with its first table.
+	TempSchema string
+
+	mu           sync.Mutex
+	drawn        map[uint32]*drawn
+	lastSequence uint32
+}
+
+// NewSession does no I/O. The session must be closed.
+func (db *Database) NewSession() *Session {
+	s := &Session{db: db, TempSchema: fmt.Sprintf("%s_%d", catalog.Temporary, rand.Uint64()), drawn: map[uint32]*drawn{}}
+	db.held.Store(s.TempSchema, nil)
+	return s
+}
+
+// Close gives up the temporary tables. They are removed in the background.
+func (s *Session) Close() { s.db.held.Delete(s.TempSchema) }
+
+// dropTemporary drops the schemas of temporary tables, with whatever depends on them.
+func dropTemporary(schemas []string) catalog.Change {
+	drop := &plan.Drop{IfExists: true, Cascade: true}
+	for _, schema := range schemas {
+		drop.Names = append(drop.Names, plan.Name{Name: schema})
+	}
+	return func(draft *catalog.Draft) error { return (&definition{Draft: draft}).dropSchemas(drop) }
+}
+
+// dropIDs drops the tables that still exist, with whatever depends on them.
+func dropIDs(ids []uint32) catalog.Change {
+	return func(draft *catalog.Draft) error {
+		m := (&definition{Draft: draft}).newDemolition()
+		for _, id := range ids {
+			if t := draft.ByID(id); t != nil {
+				m.add(t, "")
+			}
+		}
+		return m.finish("", len(ids), true)
+	}
+}
