@@ -2,10 +2,11 @@
 
 PKG ?= ./...
 SERVERS := bin/servers
+BENCH := bin/bench
 LINT_VERSION := 2.15.0
 LINT := $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/golangci-lint
 
-.PHONY: build test servers hbase lint $(SERVERS)
+.PHONY: build test servers hbase bench lint $(SERVERS) $(BENCH)
 
 build:
 	go build -o bin/pghbase ./cmd/pghbase
@@ -22,14 +23,22 @@ hbase: $(SERVERS)
 	scripts/require java maven
 	$(SERVERS) hbase --dir .cache/hbase
 
-lint:
-	scripts/require shellcheck
+bench: $(BENCH)
+	scripts/require java maven
+	$(BENCH) $(FLAGS)
+
+lint: $(BENCH)
+	scripts/require java maven shellcheck
 	$(LINT) version 2>/dev/null | grep -qF ' $(LINT_VERSION) ' || \
 		go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 	go vet $(PKG)
 	$(LINT) run --allow-serial-runners $(PKG)
+	$(BENCH) lint
 	shellcheck .ci/run scripts/*
 
 # Built rather than run by `go run`, which does not pass signals on.
 $(SERVERS):
 	go build -o $@ ./internal/testenv/cmd/servers
+
+$(BENCH):
+	go build -o $@ ./integration/bench

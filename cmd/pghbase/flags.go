@@ -20,7 +20,7 @@ const passwordVariable = "PGHBASE_PASSWORD"
 // flags are those of both commands.
 type flags struct {
 	Listen     string `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Where clients connect (default: ${default})."`
-	HBase      string `name:"hbase" xor:"store" placeholder:"QUORUM[/ZNODE]" help:"The cluster's ZooKeeper servers, as host[:port],..."`
+	HBase      string `name:"hbase" xor:"store" placeholder:"QUORUM[/ZNODE]" help:"The cluster's ZooKeeper servers, each host[:port], with commas between."`
 	HBaseConf  string `name:"hbase-conf" xor:"store" type:"existingdir" placeholder:"DIR" help:"A directory with the cluster's hbase-site.xml."`
 	Data       string `xor:"store" type:"path" placeholder:"DIR" help:"With no HBase, where the embedded store is: ./pghbase-data for serve, a temporary directory for demo."`
 	Namespace  string `default:"pghbase" help:"The HBase namespace of the gateway's own tables."`

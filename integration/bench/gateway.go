@@ -1,0 +1,73 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"syscall"
+)
+
+// gateway is the pghbase binary, serving with its default settings.
+type gateway struct {
+	cmd     *exec.Cmd
+	jdbcURL string
+}
+
+var addressLine = regexp.MustCompile(`psql 'postgres://pghbase@(.*)'`)
+
+func startGateway(ctx context.Context, binary, clusterDir, profile string) (*gateway, error) {
+	password, err := keptPassword(filepath.Join(clusterDir, "password"))
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, binary, "serve", "--listen", "127.0.0.1:0", "--hbase-conf", confDir(clusterDir))
+	if profile != "" {
+		cmd.Args = append(cmd.Args, "--cpu-profile", profile)
+	}
+	cmd.Env, cmd.Stderr = append(os.Environ(), "PGHBASE_PASSWORD="+password), os.Stderr
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if address := addressLine.FindStringSubmatch(lines.Text()); address != nil {
+			return &gateway{cmd, "jdbc:postgresql://" + address[1] + "?user=pghbase&password=" + password}, nil
+		}
+	}
+	return nil, fmt.Errorf("the gateway did not start: %w", cmd.Wait())
+}
+
+// keptPassword is the same for as long as the cluster's data is kept.
+func keptPassword(path string) (string, error) {
+	password, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		password = []byte(rand.Text())
+		err = os.WriteFile(path, password, 0o600)
+	}
+	return string(password), err
+}
+
+func (g *gateway) stop() error {
+	_ = g.cmd.Process.Signal(syscall.SIGTERM) // Wait says why, if it has ended already
+	return g.cmd.Wait()
+}
+
+// peakBytes is the most memory that the gateway had resident, once it has stopped.
+func (g *gateway) peakBytes() int64 {
+	peak := g.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "darwin" {
+		return peak
+	}
+	return peak << 10
+}

@@ -1,0 +1,122 @@
+// Command bench times the gateway against Apache Phoenix on one HBase. It starts
+// the processes; the cases and the timing are in java/, since both systems are
+// reached through JDBC. Run it from the root of the repository, as `make bench` does.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"pghbase/internal/testenv/servers"
+)
+
+type commands struct {
+	Run     runCommand     `cmd:"" default:"withargs" help:"Load the data unless it is there, and time the cases."`
+	Cluster clusterCommand `cmd:"" help:"Keep an HBase up and warm for runs with --attach, until interrupted."`
+	Lint    lintCommand    `cmd:"" help:"Compile the Java, with every warning an error."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	cli := kong.Parse(&commands{}, kong.BindTo(ctx, (*context.Context)(nil)))
+	work, err := os.MkdirTemp("", "pghbase-bench-")
+	cli.FatalIfErrorf(err)
+	cli.FatalIfErrorf(errors.Join(cli.Run(workDir(work)), os.RemoveAll(work)))
+}
+
+// workDir is removed when the command ends.
+type workDir string
+
+func (w workDir) path(name string) string { return filepath.Join(string(w), name) }
+
+type clusterFlags struct {
+	Dir  string `type:"path" help:"Keep HBase's data here, so that a later run need not load it again."`
+	Heap string `default:"10g" help:"HBase's heap."`
+}
+
+func (f *clusterFlags) start(ctx context.Context) (*servers.HBase, error) {
+	fmt.Fprintln(os.Stderr, "Starting HBase with Phoenix")
+	return servers.StartHBase(ctx, servers.HBaseConfig{Dir: f.Dir, Profile: servers.WithPhoenix, Heap: f.Heap, FullJIT: true})
+}
+
+type runCommand struct {
+	clusterFlags
+	Attach  bool    `help:"Use the HBase that the cluster command is running in --dir."`
+	Cases   string  `default:".*" placeholder:"REGEXP" help:"Run the cases whose whole name matches."`
+	Scale   float64 `default:"1" help:"The share of the rows and repeats to use. The targets are for 1."`
+	Profile string  `type:"path" placeholder:"FILE" help:"Write a CPU profile of the gateway, for go tool pprof."`
+}
+
+func (c *runCommand) Run(ctx context.Context, work workDir) error {
+	if c.Attach && c.Dir == "" {
+		return errors.New("--attach needs --dir")
+	}
+	jars, err := servers.Classpath(ctx, servers.WithPhoenix)
+	if err != nil {
+		return err
+	}
+	classes, binary := work.path("classes"), work.path("pghbase")
+	if err := errors.Join(compileJava(ctx, jars, classes), tool(ctx, "go", "build", "-o", binary, "./cmd/pghbase").Run()); err != nil {
+		return err
+	}
+	if c.Dir == "" {
+		c.Dir = work.path("hbase")
+	}
+	if !c.Attach {
+		hbase, err := c.start(ctx)
+		if err != nil {
+			return err
+		}
+		defer hbase.Stop()
+	}
+	g, err := startGateway(ctx, binary, c.Dir, c.Profile)
+	if err != nil {
+		return err
+	}
+	err = runJava(ctx, []string{classes, confDir(c.Dir), jars}, g.jdbcURL, c.Cases, c.Scale)
+	if err = errors.Join(err, g.stop()); err == nil {
+		fmt.Printf("\nThe gateway's peak resident memory was %d MB.\n", g.peakBytes()>>20)
+	}
+	return err
+}
+
+func confDir(clusterDir string) string { return filepath.Join(clusterDir, "conf") }
+
+type clusterCommand struct{ clusterFlags }
+
+func (c *clusterCommand) Run(ctx context.Context) error {
+	if c.Dir == "" {
+		return errors.New("cluster needs --dir")
+	}
+	hbase, err := c.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer hbase.Stop()
+	fmt.Printf("HBase is up until Ctrl-C. In another terminal:\n\n  make bench FLAGS='--attach --dir %s'\n\n", c.Dir)
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-hbase.Exited():
+		return hbase.Failure()
+	}
+}
+
+type lintCommand struct{}
+
+// Run needs only the jars that the tests have fetched: the drivers are found at run time.
+func (*lintCommand) Run(ctx context.Context, work workDir) error {
+	jars, err := servers.Classpath(ctx, servers.PlainHBase)
+	if err != nil {
+		return err
+	}
+	return compileJava(ctx, jars, work.path("classes"))
+}
