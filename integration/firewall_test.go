@@ -80,6 +80,11 @@ func TestFirewallLogs(t *testing.T) {
 		c.wantRows("SELECT id, port FROM filterlogs WHERE "+where, "Full Scan", n, 0)
 	}
 
+	// A transaction's own writes decide whether a row passes a filter that went to HBase.
+	c.run("BEGIN; UPDATE filterlogs SET port = CASE port WHEN 443 THEN 80 ELSE 443 END WHERE id IN ('%s', '%s')", packetKey(0), packetKey(2))
+	c.want(fmt.Sprintf("SELECT count(*), count(*) FILTER (WHERE id = '%s') FROM filterlogs WHERE port = 443", packetKey(2)), "100|1")
+	c.run("ROLLBACK")
+
 	// A row that lacks the one column asked for is still a row.
 	c.wantRows("SELECT port FROM filterlogs", "Full Scan", 1000, 0)
 	c.want("SELECT count(*) FROM filterlogs", "1000")

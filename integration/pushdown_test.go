@@ -239,9 +239,11 @@ func TestPushdownAgreesWithPostgres(t *testing.T) {
 func TestLimitReadsLittle(t *testing.T) {
 	s := onHBase(t)
 	c := s.connect(t)
-	c.run(`CREATE FOREIGN TABLE big (n int OPTIONS (encoding 'bytes') PRIMARY KEY, v text)
+	c.run(`BEGIN; CREATE FOREIGN TABLE big (n int OPTIONS (encoding 'bytes') PRIMARY KEY, v text)
 		SERVER hbase OPTIONS (table '%s:big', family 'f', salt_buckets '4', salt_hash 'crc32', create 'true')`, s.data)
 	c.run("INSERT INTO big SELECT n, 'v' FROM generate_series(-5000, 5000) n")
+	c.want("SELECT count(*) FROM big", "10001")
+	c.run("COMMIT")
 	c.want("SELECT n FROM big ORDER BY n LIMIT 2", "-5000", "-4999")
 	c.want("SELECT n FROM big WHERE n < 2 ORDER BY n DESC LIMIT 3", "1", "0", "-1")
 	c.wantRows("SELECT * FROM big ORDER BY n LIMIT 10", "Full Scan", 10, 30)
