@@ -37,6 +37,20 @@ func (CellFilter) filter() {}
 func (KeyFilter) filter()  {}
 func (KeyMasks) filter()   {}
 
+// Simplest returns nil for an empty list of filters, and the filter of a list of one.
+func Simplest[List interface {
+	All | Any
+	Filter
+}](list List) Filter {
+	switch len(list) {
+	case 0:
+		return nil
+	case 1:
+		return list[0]
+	}
+	return list
+}
+
 // Match compares stored bytes, on the left, with Value.
 type Match struct {
 	Op    MatchOp

@@ -146,7 +146,7 @@ func sendable(filter store.Filter, maySeek bool) store.Filter {
 				kept, maySeek = append(kept, part), maySeek && !seeks(part)
 			}
 		}
-		return unwrap(kept)
+		return store.Simplest(kept)
 	case store.Any:
 		kept := make(store.Any, len(f))
 		for i, part := range f {
@@ -154,7 +154,7 @@ func sendable(filter store.Filter, maySeek bool) store.Filter {
 				return nil
 			}
 		}
-		return unwrap(kept)
+		return store.Simplest(kept)
 	case store.KeyMasks:
 		unfit := func(mask store.KeyMask) bool { return len(mask.Key) == 0 || len(mask.Key) > maxRowBytes }
 		if !maySeek || len(f) == 0 || slices.ContainsFunc(f, unfit) {
@@ -162,20 +162,6 @@ func sendable(filter store.Filter, maySeek bool) store.Filter {
 		}
 	}
 	return filter
-}
-
-// unwrap spares the server a list of fewer than two filters.
-func unwrap[List interface {
-	store.All | store.Any
-	store.Filter
-}](list List) store.Filter {
-	switch len(list) {
-	case 0:
-		return nil
-	case 1:
-		return list[0]
-	}
-	return list
 }
 
 // seeks reports whether a sendable filter has masks.

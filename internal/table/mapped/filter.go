@@ -36,23 +36,9 @@ func cellFilter(boxes []ranges.Box, p *projection) store.Filter {
 		if tests == nil {
 			return nil
 		}
-		choices = append(choices, simplest(tests))
+		choices = append(choices, store.Simplest(tests))
 	}
-	return simplest(choices)
-}
-
-// simplest returns nil for an empty list of filters, and the filter of a list of one.
-func simplest[List interface {
-	store.All | store.Any
-	store.Filter
-}](list List) store.Filter {
-	switch len(list) {
-	case 0:
-		return nil
-	case 1:
-		return list[0]
-	}
-	return list
+	return store.Simplest(choices)
 }
 
 // filter passes the rows in which the column's value may be in the set.
@@ -76,7 +62,7 @@ func (c *column) filter(set *ranges.Set) store.Filter {
 	if set.Null && c.null != nil {
 		choices = append(choices, test(store.Equal, []byte(*c.null)))
 	}
-	return simplest(choices)
+	return store.Simplest(choices)
 }
 
 // spanTests returns alternatives that together pass the values in the spans.
