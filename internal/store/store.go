@@ -25,6 +25,14 @@ type Store interface {
 	Write(ctx context.Context, table string, mutations []Mutation) ([]Outcome, error)
 	// Increment adds to an 8-byte counter at most once, and returns the sum.
 	Increment(ctx context.Context, table string, row []byte, column Column, delta int64) (int64, error)
+	// Exchange is a Write to each of several tables that may also read the rows
+	// back, in one round trip to each server. It fills in every Outcomes, and
+	// Rows only if it succeeds.
+	Exchange(ctx context.Context, parts []Exchange) error
+	// GetThenIncrement reads a row and afterwards adds to a counter in it, in one
+	// round trip. It tries again after a lost reply, so the counter may skip
+	// values. It is lazy in the sense of Exchange.Lazy.
+	GetThenIncrement(ctx context.Context, read Read, row []byte, column Column, delta int64) (*Block, int64, error)
 	// Splits returns the first key of each region but the first, in order. It
 	// may be stale: use it to divide work, never to decide what exists.
 	Splits(ctx context.Context, table string) ([][]byte, error)

@@ -30,7 +30,28 @@ const (
 	DeleteVersion
 	// DeleteFamily covers a family's cells up to the timestamp.
 	DeleteFamily
+	// Add adds an 8-byte Value to a counter, and takes no timestamp. Its mutation
+	// must have a condition.
+	Add
 )
+
+// Exchange is one table's part of Store.Exchange.
+type Exchange struct {
+	// Read names the table, and the cells to read back.
+	Read
+	// Mutations are of distinct rows, and each has changes.
+	Mutations []Mutation
+	// ReadBack reads each row after its mutation was applied or refused. Others
+	// may change it in between.
+	ReadBack bool
+	// Lazy lets a store that lives and dies with its clients answer before the
+	// write is on disk. It is there once any later write that is not lazy is.
+	Lazy bool
+
+	// Outcomes has one entry for each mutation, and Rows one row if ReadBack is set.
+	Outcomes []Outcome
+	Rows     *Block
+}
 
 // Condition holds if a cell's newest value equals Value. An empty Value stands
 // for a missing cell as well as an empty one. HBase cannot check several

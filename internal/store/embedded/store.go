@@ -1,6 +1,7 @@
 // Package embedded keeps cells in a local Pebble database, so that pghbase runs
 // without a cluster. It follows HBase in versions, millisecond timestamps and
-// delete markers, and ignores filters. A write is on disk when it returns.
+// delete markers, and ignores filters. A write is on disk when it returns,
+// unless it asks to be lazy.
 //
 // keys.go has the layout. Scratch is a temporary map that shares only Pebble.
 package embedded
@@ -83,11 +84,19 @@ func (s *Store) recover() error {
 	if err := s.db.Set([]byte{formatSpace}, []byte(formatVersion), pebble.Sync); err != nil {
 		return err
 	}
-	// No write can be on its way now, so markers go, as in HBase's major compaction.
-	if err := s.db.DeleteRange([]byte{markerSpace}, []byte{markerSpace + 1}, pebble.NoSync); err != nil {
+	// No write can be on its way now.
+	if err := s.DropMarkers(context.Background()); err != nil {
 		return err
 	}
 	return s.loadTables()
+}
+
+// DropMarkers forgets all deletes, as HBase's major compaction does. They then
+// no longer hide what is put beneath them.
+func (s *Store) DropMarkers(ctx context.Context) error {
+	return s.updateLazily(ctx, func(batch *pebble.Batch) error {
+		return batch.DeleteRange([]byte{markerSpace}, []byte{markerSpace + 1}, nil)
+	}, nil)
 }
 
 // Close waits for the calls in progress. Later ones fail.
@@ -124,6 +133,12 @@ func (s *Store) update(ctx context.Context, f func(*pebble.Batch) error, applied
 		// Syncing the log outside the lock lets concurrent writers share one fsync.
 		return ioError(s.db.LogData(nil, pebble.Sync))
 	})
+}
+
+// updateLazily is update without the wait for the disk. There is one log, so the
+// next update takes this one along.
+func (s *Store) updateLazily(ctx context.Context, f func(*pebble.Batch) error, applied func()) error {
+	return s.whileOpen(ctx, func() error { return ioError(s.apply(f, applied)) })
 }
 
 func (s *Store) apply(f func(*pebble.Batch) error, applied func()) error {

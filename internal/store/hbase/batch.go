@@ -2,6 +2,7 @@ package hbase
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -18,6 +19,7 @@ const (
 
 // work is numbered items, each about one row, that travel in Multi calls.
 type work interface {
+	table(item int) string
 	key(item int) []byte
 	// weight is an item's share of batchBytes.
 	weight(item int) int
@@ -63,11 +65,16 @@ func (f *failures) hopeless() bool {
 }
 
 // dispatch sends the items to their regions, in rounds until none is left.
-func (s *Store) dispatch(ctx context.Context, table string, w work, items []int) error {
+func (s *Store) dispatch(ctx context.Context, w work, items []int) error {
 	var r retrier
 	for len(items) > 0 {
-		slices.SortFunc(items, func(a, b int) int { return bytes.Compare(w.key(a), w.key(b)) })
-		batches, err := s.divide(ctx, table, w, items)
+		slices.SortFunc(items, func(a, b int) int {
+			if first, second := w.table(a), w.table(b); first != second {
+				return cmp.Compare(first, second)
+			}
+			return bytes.Compare(w.key(a), w.key(b))
+		})
+		batches, err := s.divide(ctx, w, items)
 		if err == nil {
 			failed := sendAll(ctx, w, batches)
 			if len(failed.again) < len(items) && faultOf(failed.err).remedy != reconnect {
@@ -85,10 +92,11 @@ func (s *Store) dispatch(ctx context.Context, table string, w work, items []int)
 }
 
 // divide puts sorted items into batches.
-func (s *Store) divide(ctx context.Context, table string, w work, items []int) ([]*batch, error) {
+func (s *Store) divide(ctx context.Context, w work, items []int) ([]*batch, error) {
 	var batches []*batch
 	filling := map[*server]*batch{}
 	for len(items) > 0 {
+		table := w.table(items[0])
 		r, err := s.locate(ctx, table, w.key(items[0]), layout.holding)
 		if err != nil {
 			return nil, err
@@ -99,7 +107,7 @@ func (s *Store) divide(ctx context.Context, table string, w work, items []int) (
 			filling[r.server], batches = b, append(batches, b)
 		}
 		n := 0
-		for ; n < len(items) && b.weight < batchBytes && below(w.key(items[n]), r.Stop); n++ {
+		for ; n < len(items) && b.weight < batchBytes && w.table(items[n]) == table && below(w.key(items[n]), r.Stop); n++ {
 			b.weight += w.weight(items[n])
 		}
 		b.groups, items = append(b.groups, group{r, items[:n]}), items[n:]

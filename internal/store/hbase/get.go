@@ -22,7 +22,7 @@ func (s *Store) Get(ctx context.Context, read store.Read, keys [][]byte) (*store
 	if len(keys) == 1 && mayExist(&read, keys[0]) {
 		return s.getOne(ctx, &read, keys[0])
 	}
-	w := &multiGet{keys: keys, rows: make([]store.Row, len(keys)), stats: read.Stats}
+	w := &multiGet{name: read.Table, keys: keys, fetch: fetch{rows: make([]store.Row, len(keys)), stats: read.Stats}}
 	defer w.release()
 	w.query.query(getFields, &read, nil, nil)
 	items := make([]int, 0, len(keys))
@@ -31,13 +31,18 @@ func (s *Store) Get(ctx context.Context, read store.Read, keys [][]byte) (*store
 			items = append(items, i)
 		}
 	}
-	if err := s.dispatch(ctx, read.Table, w, items); err != nil {
+	if err := s.dispatch(ctx, w, items); err != nil {
 		return nil, err
 	}
+	return gather(read.Table, w.rows)
+}
+
+// gather copies rows into one block.
+func gather(table string, rows []store.Row) (*store.Block, error) {
 	block := store.NewBlock()
-	for _, row := range w.rows {
+	for _, row := range rows {
 		if len(block.Data)+len(row) > math.MaxInt32 {
-			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "%d rows of HBase table %q are larger than 2 GB", len(keys), read.Table)
+			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "%d rows of HBase table %q are larger than 2 GB", len(rows), table)
 		}
 		block.Data = append(block.Data, row...)
 		block.EndRow()
@@ -85,16 +90,14 @@ func sendGet(ctx context.Context, r *region, get message) (*store.Block, error) 
 
 // multiGet is the work of reading several keys.
 type multiGet struct {
+	fetch
+	name string
 	// query is the fields of a Get but its row.
 	query message
 	keys  [][]byte
-	stats *store.Stats
-	// rows point into replies.
-	rows    []store.Row
-	mu      sync.Mutex
-	replies []*store.Block
 }
 
+func (w *multiGet) table(int) string    { return w.name }
 func (w *multiGet) key(item int) []byte { return w.keys[item] }
 
 func (w *multiGet) weight(item int) int {
@@ -104,40 +107,60 @@ func (w *multiGet) weight(item int) int {
 func (w *multiGet) send(ctx context.Context, b *batch, failed *failures) error {
 	r := newRequest()
 	defer r.release()
-	ends, count := make([]int, len(b.groups)), 0
-	for i, g := range b.groups {
-		r.regionAction(g.region, func() {
+	ends, answers := r.gets(b.groups, func(item int) ([]byte, message) { return w.keys[item], w.query })
+	reply := w.newReply()
+	err := b.server.call(ctx, multiGetMethod, r, reply, func(body []byte) error { return parseGets(body, reply.Data, ends, answers) })
+	if err == nil {
+		w.keep(b.groups, answers, func(r *region, item int, thrown *exception) { failed.add(r, thrown.fault(b.server.String()), item) })
+	}
+	return err
+}
+
+// gets adds a region action for each group, and returns what parseGets needs.
+func (m *message) gets(groups []group, get func(item int) (key []byte, query message)) (ends []int, answers []answer) {
+	ends, count := make([]int, len(groups)), 0
+	for i, g := range groups {
+		m.regionAction(g.region, func() {
 			for _, item := range g.items {
-				r.getAction(count, func() {
-					r.bytes(1, w.keys[item]) // row
-					r.message = append(r.message, w.query...)
+				m.getAction(count, func() {
+					key, query := get(item)
+					m.bytes(1, key) // row
+					*m = append(*m, query...)
 				})
 				count++
 			}
 		})
 		ends[i] = count
 	}
-	answers, reply := make([]answer, count), w.newReply()
-	err := b.server.call(ctx, multiGetMethod, r, reply, func(body []byte) error { return parseGets(body, reply.Data, ends, answers) })
-	if err != nil {
-		return err
-	}
-	found := 0
-	for _, g := range b.groups {
+	return ends, make([]answer, count)
+}
+
+// fetch collects the rows that the calls of one piece of work bring back.
+type fetch struct {
+	stats *store.Stats
+	// rows, by item, point into replies.
+	rows    []store.Row
+	mu      sync.Mutex
+	replies []*store.Block
+}
+
+// keep files the answers to one call's gets.
+func (w *fetch) keep(groups []group, answers []answer, fail func(r *region, item int, thrown *exception)) {
+	found, bytes := 0, 0
+	for _, g := range groups {
 		for i, item := range g.items {
 			if thrown := answers[i].exception; thrown != nil {
-				failed.add(g.region, thrown.fault(b.server.String()), item)
+				fail(g.region, item, thrown)
 			}
 			w.rows[item] = answers[i].row
-			found += min(1, len(answers[i].row))
+			found, bytes = found+min(1, len(answers[i].row)), bytes+len(answers[i].row)
 		}
 		answers = answers[len(g.items):]
 	}
-	w.stats.Add(found, len(reply.Data))
-	return nil
+	w.stats.Add(found, bytes)
 }
 
-func (w *multiGet) newReply() *store.Block {
+func (w *fetch) newReply() *store.Block {
 	block := store.NewBlock()
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -145,7 +168,7 @@ func (w *multiGet) newReply() *store.Block {
 	return block
 }
 
-func (w *multiGet) release() {
+func (w *fetch) release() {
 	for _, block := range w.replies {
 		block.Release()
 	}

@@ -23,7 +23,10 @@ const (
 )
 
 // cellTypes holds the type byte of the cell that makes each kind of change.
-var cellTypes = [...]byte{store.Put: store.TypePut, store.DeleteVersion: 8, store.DeleteColumn: 12, store.DeleteFamily: 14}
+var cellTypes = [...]byte{store.Put: store.TypePut, store.DeleteVersion: 8, store.DeleteColumn: 12, store.DeleteFamily: 14, store.Add: store.TypePut}
+
+// mutationTypes holds the type of the MutationProto that carries each kind of change.
+var mutationTypes = [...]uint64{store.Put: putType, store.DeleteVersion: deleteType, store.DeleteColumn: deleteType, store.DeleteFamily: deleteType, store.Add: incrementType}
 
 // cellSize is what a server compares with its limit.
 func cellSize(row []byte, change *store.Change) int {
@@ -55,12 +58,12 @@ func checkMutation(table string, mutation *store.Mutation) error {
 	return nil
 }
 
-// mutationActions adds a mutation's deletes and its puts to a RegionAction, as
-// up to two actions numbered from index, and returns the next number. It never
+// mutationActions adds a mutation's deletes, puts and additions to a RegionAction,
+// as up to three actions numbered from index, and returns the next number. It never
 // writes a delete without cells, which would take the whole row.
 func (r *request) mutationActions(mutation *store.Mutation, index int) int {
-	for _, kind := range [...]uint64{deleteType, putType} {
-		if slices.ContainsFunc(mutation.Changes, func(c store.Change) bool { return belongs(&c, kind) }) {
+	for _, kind := range [...]uint64{deleteType, putType, incrementType} {
+		if slices.ContainsFunc(mutation.Changes, func(c store.Change) bool { return mutationTypes[c.Kind] == kind }) {
 			r.nest(3, func() { // action
 				r.uint(1, uint64(index))
 				r.mutation(mutation, kind)
@@ -71,16 +74,12 @@ func (r *request) mutationActions(mutation *store.Mutation, index int) int {
 	return index
 }
 
-func belongs(change *store.Change, kind uint64) bool {
-	return (change.Kind != store.Put) == (kind == deleteType)
-}
-
 // mutation writes the changes of one type as the MutationProto of an Action or a MutateRequest.
 func (r *request) mutation(mutation *store.Mutation, kind uint64) {
 	var cells uint64
 	for i := range mutation.Changes {
 		change := &mutation.Changes[i]
-		if !belongs(change, kind) {
+		if mutationTypes[change.Kind] != kind {
 			continue
 		}
 		qualifier, value := change.Qualifier, change.Value

@@ -226,12 +226,13 @@ type verdict struct {
 	exception *exception
 }
 
-// parseVerdicts reads the MultiResponse to atomic region actions.
-func parseVerdicts(body []byte, verdicts []verdict) error {
+// parseVerdicts reads the results of the atomic region actions with which a
+// MultiResponse starts, and returns the rest of it.
+func parseVerdicts(body []byte, verdicts []verdict) (rest []byte, err error) {
 	f := fields{rest: body}
 	for i := range verdicts {
 		if !f.find(1) { // regionActionResult
-			return errMalformed
+			return nil, errMalformed
 		}
 		v, decided := &verdicts[i], false
 		result := fields{rest: f.bytes}
@@ -249,8 +250,8 @@ func parseVerdicts(body []byte, verdicts []verdict) error {
 			}
 		}
 		if result.err != nil || !decided {
-			return errMalformed
+			return nil, errMalformed
 		}
 	}
-	return nil
+	return f.rest, nil
 }

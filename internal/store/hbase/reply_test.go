@@ -50,7 +50,7 @@ func decodeEveryWay(data []byte) (rows []string) {
 		rows = append(rows, show(answers[0].fetched(nil, nil).block)...)
 	}
 	_, _ = parseSum(r.body, fresh())
-	_ = parseVerdicts(r.body, make([]verdict, 1))
+	_, _ = parseVerdicts(r.body, make([]verdict, 1))
 	return rows
 }
 

@@ -2,7 +2,7 @@ package hbase
 
 import (
 	"context"
-	"encoding/binary"
+	"slices"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
@@ -13,84 +13,156 @@ const (
 	maxBatchMutations = 2048
 	// maxBatchConditions is small because a server logs conditional writes one by one.
 	maxBatchConditions = 128
+	maxBatchReadBacks  = 512
 )
 
-var (
-	writeMethod     = method{name: "Multi", once: true}
-	incrementMethod = method{name: "Mutate", once: true}
-)
+var writeMethod = method{name: "Multi", once: true}
 
 // Write implements store.Store.
 func (s *Store) Write(ctx context.Context, table string, mutations []store.Mutation) ([]store.Outcome, error) {
-	w := &multiWrite{mutations: mutations, outcomes: make([]store.Outcome, len(mutations))}
-	for i := range mutations {
-		if err := checkMutation(table, &mutations[i]); err != nil {
-			return w.outcomes, err
+	parts := []store.Exchange{{Read: store.Read{Table: table}, Mutations: mutations}}
+	err := s.Exchange(ctx, parts)
+	return parts[0].Outcomes, err
+}
+
+// Exchange implements store.Store.
+func (s *Store) Exchange(ctx context.Context, parts []store.Exchange) error {
+	w := newMultiWrite(parts)
+	defer w.release()
+	items := make([]int, 0, len(w.outcomes))
+	for item := range w.outcomes {
+		mutation := w.mutation(item)
+		if err := checkMutation(w.table(item), mutation); err != nil {
+			return err
 		}
-	}
-	items := make([]int, 0, len(mutations))
-	for i := range mutations {
-		if len(mutations[i].Changes) == 0 {
-			w.outcomes[i] = store.Applied
+		if len(mutation.Changes) == 0 {
+			w.outcomes[item] = store.Applied
 		} else {
-			items = append(items, i)
+			items = append(items, item)
 		}
 	}
-	return w.outcomes, s.dispatch(ctx, table, w, items)
+	err := s.dispatch(ctx, w, items)
+	for i := 0; i < len(parts) && err == nil; i++ {
+		if p := &w.parts[i]; p.ReadBack {
+			p.Rows, err = gather(p.Table, w.rows[p.first:][:len(p.Mutations)])
+		}
+	}
+	return err
 }
 
-// multiWrite is the work of a Write.
+// multiWrite is the work of an Exchange. Its items are the mutations of all parts.
 type multiWrite struct {
-	mutations []store.Mutation
-	outcomes  []store.Outcome
+	fetch
+	parts    []part
+	partOf   []int32
+	outcomes []store.Outcome
 }
 
-func (w *multiWrite) key(item int) []byte { return w.mutations[item].Row }
+type part struct {
+	*store.Exchange
+	// first is the item of the first mutation.
+	first int
+	// query is the fields of a Get but its row.
+	query message
+}
+
+func newMultiWrite(exchanges []store.Exchange) *multiWrite {
+	w, items := &multiWrite{parts: make([]part, len(exchanges))}, 0
+	for i := range exchanges {
+		w.parts[i] = part{Exchange: &exchanges[i], first: items}
+		items += len(exchanges[i].Mutations)
+	}
+	w.partOf, w.outcomes = make([]int32, items), make([]store.Outcome, items)
+	for i := range w.parts {
+		p := &w.parts[i]
+		p.Outcomes, p.Rows = w.outcomes[p.first:][:len(p.Mutations)], nil
+		for n := range p.Mutations {
+			w.partOf[p.first+n] = int32(i)
+		}
+		if p.ReadBack {
+			p.query.query(getFields, &p.Read, nil, nil)
+			w.rows = slices.Grow(w.rows[:0], items)[:items]
+		}
+	}
+	return w
+}
+
+func (w *multiWrite) part(item int) *part   { return &w.parts[w.partOf[item]] }
+func (w *multiWrite) table(item int) string { return w.part(item).Table }
+func (w *multiWrite) key(item int) []byte   { return w.mutation(item).Row }
+
+func (w *multiWrite) mutation(item int) *store.Mutation {
+	p := w.part(item)
+	return &p.Mutations[item-p.first]
+}
 
 func (w *multiWrite) weight(item int) int {
-	mutation, size := &w.mutations[item], 0
+	mutation, size := w.mutation(item), 0
 	for i := range mutation.Changes {
 		size += cellSize(mutation.Row, &mutation.Changes[i])
-	}
-	if len(mutation.If) == 0 {
-		return max(size, batchBytes/maxBatchMutations)
 	}
 	for _, condition := range mutation.If {
 		size += len(condition.Qualifier) + len(condition.Value)
 	}
-	return max(size, batchBytes/maxBatchConditions)
+	switch {
+	case len(mutation.If) > 0:
+		return max(size, batchBytes/maxBatchConditions)
+	case w.part(item).ReadBack:
+		return max(size, batchBytes/maxBatchReadBacks)
+	}
+	return max(size, batchBytes/maxBatchMutations)
 }
 
-// send makes every region action atomic. A server may apply part of any other
-// and then report that the region is too busy, which leaves nothing safe to
-// resend. Rows go in key order, so the actions' locks cannot form a cycle.
+// send makes every region action that writes atomic. A server may apply part of
+// any other and then report that the region is too busy, which leaves nothing
+// safe to resend. Rows go in key order, so the actions' locks cannot form a cycle.
+// The reads follow in actions of their own, which a server runs in order.
 func (w *multiWrite) send(ctx context.Context, b *batch, failed *failures) error {
-	actions := w.regionActions(b)
+	writes, reads := w.regionActions(b)
 	r := newRequest()
 	defer r.release()
-	for _, action := range actions {
+	for _, action := range writes {
 		r.regionAction(action.region, func() {
 			r.bool(2, true) // atomic
 			index := 0
 			for _, item := range action.items {
-				index = r.mutationActions(&w.mutations[item], index)
+				index = r.mutationActions(w.mutation(item), index)
 			}
-			if first := &w.mutations[action.items[0]]; len(first.If) > 0 {
+			if first := w.mutation(action.items[0]); len(first.If) > 0 {
 				r.nest(4, func() { r.condition(first) })
 			}
 		})
 	}
-	verdicts := make([]verdict, len(actions))
-	if err := b.server.call(ctx, writeMethod, r, nil, func(body []byte) error { return parseVerdicts(body, verdicts) }); err != nil {
-		for _, action := range actions {
+	ends, answers := r.gets(reads, func(item int) ([]byte, message) { return w.key(item), w.part(item).query })
+	verdicts, reply := make([]verdict, len(writes)), w.newReply()
+	err := b.server.call(ctx, writeMethod, r, reply, func(body []byte) error {
+		rest, err := parseVerdicts(body, verdicts)
+		if err != nil || len(reads) == 0 {
+			return err
+		}
+		return parseGets(rest, reply.Data, ends, answers)
+	})
+	if err != nil {
+		for _, action := range writes {
 			w.doubt(action, err)
 		}
 		return neverAgain(err)
 	}
-	for i, action := range actions {
+	w.judge(b.server, writes, verdicts, failed)
+	w.keep(reads, answers, func(r *region, item int, thrown *exception) {
+		// An item whose write failed is to be sent again already.
+		if w.settled(item) {
+			failed.add(r, thrown.fault(b.server.String()), item)
+		}
+	})
+	return nil
+}
+
+func (w *multiWrite) judge(sv *server, writes []group, verdicts []verdict, failed *failures) {
+	for i, action := range writes {
 		switch v := verdicts[i]; {
 		case v.exception != nil:
-			err := v.exception.fault(b.server.String())
+			err := v.exception.fault(sv.String())
 			w.doubt(action, err)
 			failed.add(action.region, err, action.items...)
 		case v.processed:
@@ -99,26 +171,38 @@ func (w *multiWrite) send(ctx context.Context, b *batch, failed *failures) error
 			w.settle(action, store.Refused)
 		}
 	}
-	return nil
 }
 
-// regionActions gives each conditional mutation an action of its own, and a region's others one together.
-func (w *multiWrite) regionActions(b *batch) []group {
-	var actions []group
+// regionActions gives each conditional mutation an action of its own, a region's
+// others one together, and its reads another. An item whose read failed in an
+// earlier round is only read.
+func (w *multiWrite) regionActions(b *batch) (writes, reads []group) {
 	for _, g := range b.groups {
-		plain := make([]int, 0, len(g.items))
+		plain, read := make([]int, 0, len(g.items)), []int(nil)
 		for i, item := range g.items {
-			if len(w.mutations[item].If) == 0 {
+			switch {
+			case w.settled(item):
+			case len(w.mutation(item).If) == 0:
 				plain = append(plain, item)
-			} else {
-				actions = append(actions, group{g.region, g.items[i : i+1]})
+			default:
+				writes = append(writes, group{g.region, g.items[i : i+1]})
+			}
+			if w.part(item).ReadBack {
+				read = append(read, item)
 			}
 		}
 		if len(plain) > 0 {
-			actions = append(actions, group{g.region, plain})
+			writes = append(writes, group{g.region, plain})
+		}
+		if len(read) > 0 {
+			reads = append(reads, group{g.region, read})
 		}
 	}
-	return actions
+	return writes, reads
+}
+
+func (w *multiWrite) settled(item int) bool {
+	return w.outcomes[item] == store.Applied || w.outcomes[item] == store.Refused
 }
 
 func (w *multiWrite) settle(action group, outcome store.Outcome) {
@@ -141,40 +225,4 @@ func neverAgain(err error) error {
 		return err
 	}
 	return pgerr.New(pgerr.StatementCompletionUnknown, "a write may or may not have been applied: %v", err)
-}
-
-// Increment implements store.Store.
-func (s *Store) Increment(ctx context.Context, table string, row []byte, column store.Column, delta int64) (int64, error) {
-	mutation := store.Mutation{Row: row, Changes: []store.Change{{Column: column, Value: binary.BigEndian.AppendUint64(nil, uint64(delta))}}}
-	if err := checkMutation(table, &mutation); err != nil {
-		return 0, err
-	}
-	var sum int64
-	err := s.retry(ctx, func() error {
-		at, err := s.locate(ctx, table, row, layout.holding)
-		if err != nil {
-			return err
-		}
-		r, reply := newRequest(), store.NewBlock()
-		defer r.release()
-		defer reply.Release()
-		at.specify(&r.message)
-		r.mutation(&mutation, incrementType)
-		return neverAgain(at.noting(at.server.call(ctx, incrementMethod, r, reply, func(body []byte) (err error) {
-			sum, err = parseSum(body, reply)
-			return err
-		})))
-	})
-	return sum, err
-}
-
-func parseSum(body []byte, reply *store.Block) (int64, error) {
-	var cell store.Cell
-	if parseOneRow(body, reply) == nil && len(reply.Data) > 0 {
-		reply.Row(0).Next(&cell)
-	}
-	if len(cell.Value) != 8 {
-		return 0, errMalformed
-	}
-	return int64(binary.BigEndian.Uint64(cell.Value)), nil
 }
