@@ -1,0 +1,394 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"pghbase/internal/pgerr"
+	"pghbase/internal/store"
+)
+
+func TestEmbedded(t *testing.T) { runBasics(t, newWorld(t, inMemory(t), "test")) }
+func TestHBase(t *testing.T)    { runBasics(t, onHBase(t)) }
+
+func runBasics(t *testing.T, shared *world) {
+	for _, test := range []struct {
+		name string
+		run  func(w *world, a, b *Gateway)
+	}{
+		{"visibility", testVisibility}, {"only", testOnly}, {"verdicts", testVerdicts}, {"entries", testEntries},
+		{"changed", testChanged}, {"repeatable", testRepeatable}, {"savepoints", testSavepoints}, {"bulk", testBulk},
+		{"hot", testHotRow}, {"winner", testOneWinner}, {"deadlock", testDeadlock}, {"vacuum", testVacuum},
+		{"epoch", testEpoch}, {"counters", testCounters}, {"close", testClose},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			w := *shared
+			w.TB, w.prefix = t, test.name+"/"
+			test.run(&w, w.gateway(), w.gateway())
+		})
+	}
+}
+
+func testVisibility(w *world, a, b *Gateway) {
+	w.commit(a, "+x=1", "+y=1")
+	before := w.opened(b.Begin())
+	tx := w.write(a.Begin(), "x=2", "-y", "+z=")
+	w.sees(tx, "x=2 z=")
+	w.sees(b.Begin(), "x=1 y=1")
+
+	s := w.statement(tx)
+	_, err := s.Write(w.Context(), w.batch("x=3", "+y=3"))
+	w.must(err)
+	w.equal("without its own writes", w.scan(s), "[x=2 z=]")
+	w.must(tx.Commit(w.Context()))
+	w.sees(b.Begin(), "x=3 y=3 z=")
+	w.equal("an older snapshot", w.scan(before), "[x=1 y=1]")
+
+	stored := w.stored()
+	w.write(a.Begin(), "x=4", "+q=4").Rollback(w.Context())
+	w.sees(b.Begin(), "x=3 y=3 z=")
+	w.equal("versions after a rollback", w.stored(), stored)
+}
+
+func testOnly(w *world, a, b *Gateway) {
+	only := func(tx *Txn, name, want string) (trips int64) {
+		w.Helper()
+		s := w.statement(tx)
+		defer s.Close()
+		var stats store.Stats
+		found, err := s.Only(w.Context(), w.rows, w.key(name), &stats)
+		w.must(err)
+		w.equal(name, w.show(found), want)
+		return stats.RPCs.Load()
+	}
+	w.commit(a, "+x=1", "+gone=1")
+	w.commit(a, "-gone")
+	w.equal("trips", only(a.Begin(), "x", "[x=1]")+only(a.Begin(), "gone", "[]")+only(a.Begin(), "never", "[]"), 3)
+	only(b.Begin(), "x", "[x=1]")
+	tx := w.write(a.Begin(), "x=2")
+	w.equal("trips for its own", only(tx, "x", "[x=2]"), 1)
+	only(b.Begin(), "x", "[x=1]")
+	w.must(tx.Commit(w.Context()))
+	only(b.Begin(), "x", "[x=2]")
+}
+
+func testVerdicts(w *world, a, _ *Gateway) {
+	w.commit(a, "+b=old", "+d=old")
+	tx := a.Begin()
+	s := w.statement(tx)
+	results, err := s.Write(w.Context(), w.batch("+a=1", "+b=1", "+c=1", "+d=1"))
+	w.must(err)
+	w.equal("strict", verdicts(results), "WEPE")
+	w.equal("in the way", w.show([]Version{results[1].Current}), "[b=old]")
+	w.sees(tx, "a=1 b=old d=old")
+
+	b := new(Batch)
+	for _, text := range []string{"+b=2", "+c=2", "+c=3", "+a=2", "+e=2"} {
+		b.Row(w.op(text), true)
+	}
+	s = w.statement(tx)
+	results, err = s.Write(w.Context(), b)
+	w.must(err)
+	w.equal("tolerant", verdicts(results), "EWEEW")
+	w.equal("by this statement", []bool{results[0].Again, results[2].Again, results[3].Again}, "[false true false]")
+
+	update := w.op("d=new")
+	update.Expect, update.Stamp = Unchanged, w.get(s, "d").Stamp
+	b.Reset()
+	b.Row(update, false)
+	b.Row(update, false)
+	b.Row(w.op("-e"), false)
+	b.Row(w.op("+e=4"), false)
+	results, err = s.Write(w.Context(), b)
+	w.must(err)
+	w.equal("twice", verdicts(results), "WRWW")
+	w.must(tx.Commit(w.Context()))
+	w.sees(a.Begin(), "a=1 b=old c=2 d=new e=4")
+
+	tx = a.Begin()
+	_, err = w.try(tx, w.batch(strings.Repeat("k", store.MaxKeyBytes)+"=v"))
+	w.failsWith(err, pgerr.ProgramLimitExceeded)
+	w.failsWith(tx.Commit(w.Context()), pgerr.InFailedSQLTransaction)
+}
+
+func testEntries(w *world, a, _ *Gateway) {
+	b := new(Batch)
+	for _, row := range [][2]string{{"r1", "u"}, {"r2", "u"}, {"r3", "v"}} {
+		b.Row(w.op("+"+row[0]+"="+row[1]), true)
+		b.Add(Op{Table: w.entries, Key: w.key(row[1] + row[0])})
+		b.Add(Op{Table: w.entries, Key: w.key(row[1]), Value: []byte(row[0]), Expect: Absent})
+	}
+	tx := a.Begin()
+	results, err := w.statement(tx).Write(w.Context(), b)
+	w.must(err)
+	w.equal("results", []any{verdicts(results), results[1].Op, string(results[1].Current.Value)}, "[WEW 2 r1]")
+	w.must(tx.Commit(w.Context()))
+	s := w.statement(a.Begin())
+	w.equal("rows", w.scan(s), "[r1=u r3=v]")
+	entries, err := w.tryScan(s, w.entries)
+	w.must(err)
+	w.equal("entries", entries, "[u=r1 ur1= v=r3 vr3=]")
+}
+
+func testChanged(w *world, a, b *Gateway) {
+	w.commit(a, "+x=1", "+y=1", "+z=1")
+	tx := a.Begin()
+	s := w.statement(tx)
+	batch := new(Batch)
+	for _, name := range []string{"x", "y", "z"} {
+		batch.Row(Op{Table: w.rows, Key: w.key(name), Value: []byte("a"), Expect: Unchanged, Stamp: w.get(s, name).Stamp}, false)
+	}
+	w.commit(b, "y=2", "-z")
+	results, err := s.Write(w.Context(), batch)
+	w.must(err)
+	w.equal("results", []any{verdicts(results), string(results[1].Current.Value), results[2].Live}, "[WCC 2 false]")
+	again := new(Batch)
+	again.Row(Op{Table: w.rows, Key: w.key("y"), Value: []byte("2a"), Expect: Unchanged, Stamp: results[1].Current.Stamp}, false)
+	results, err = s.Write(w.Context(), again)
+	w.must(err)
+	w.equal("again", verdicts(results), "W")
+	w.must(tx.Commit(w.Context()))
+	w.sees(b.Begin(), "x=a y=2a")
+}
+
+func testRepeatable(w *world, a, b *Gateway) {
+	w.commit(a, "+x=1", "+y=1", "+z=1")
+	tx := a.Begin()
+	tx.Repeatable = true
+	w.sees(tx, "x=1 y=1 z=1")
+	for i := range 20 {
+		w.commit(b, "x="+strconv.Itoa(i))
+	}
+	w.commit(b, "-y", "+n=1")
+	w.sees(w.write(tx, "z=2"), "x=1 y=1 z=2")
+	mark := tx.Savepoint()
+	tolerant := new(Batch)
+	tolerant.Row(w.op("+n=2"), true)
+	for _, batch := range []*Batch{w.batch("x=2"), w.batch("+y=2"), tolerant} {
+		_, err := w.try(tx, batch)
+		w.failsWith(err, pgerr.SerializationFailure)
+		w.must(tx.RollbackTo(w.Context(), mark))
+	}
+	got, err := w.try(tx, w.batch("+n=2"))
+	w.must(err)
+	w.equal("a duplicate", got, "E")
+	w.must(tx.Commit(w.Context()))
+	w.sees(b.Begin(), "n=1 x=19 z=2")
+}
+
+func testSavepoints(w *world, a, b *Gateway) {
+	tx := w.write(a.Begin(), "+x=1")
+	outer := tx.Savepoint()
+	w.write(tx, "x=2", "x=3")
+	// Long keys make the list spill.
+	w.write(tx, numbered("+"+strings.Repeat("a", 2000)+"%d=", 600)...)
+	inner := tx.Savepoint()
+	w.write(tx, numbered("+"+strings.Repeat("b", 2000)+"%d=", 600)...)
+	w.write(tx, "-x")
+	w.equal("spilled", tx.undo.spilled > 2*undoMemory, true)
+	w.must(tx.RollbackTo(w.Context(), inner))
+	w.equal("versions", w.stored(), 603)
+	w.write(tx, "+y=1")
+	for range 2 {
+		w.must(tx.RollbackTo(w.Context(), outer))
+		w.sees(tx, "x=1")
+		w.write(tx, "+z=1")
+	}
+	w.commit(b, "+y=2")
+	w.must(tx.Commit(w.Context()))
+	w.sees(b.Begin(), "x=1 y=2 z=1")
+}
+
+var errRefused = errors.New("refused")
+
+func (w *world) load(tx *Txn, ops []string) error {
+	s := w.statement(tx)
+	defer s.Close()
+	l := s.Load(w.Context(), func(*Batch, int, Result) error { return errRefused })
+	for chunk := range slices.Chunk(ops, 300) {
+		if _, err := l.Send(w.batch(chunk...)); err != nil {
+			return err
+		}
+	}
+	return l.Wait()
+}
+
+func testBulk(w *world, a, b *Gateway) {
+	count := func() int { return len(w.scan(w.statement(b.Begin()))) }
+	rows := numbered("+k%05d=v", 3000)
+	tx := a.Begin()
+	w.equal("a key twice", w.load(tx, append(rows, rows[2500])), errRefused)
+	w.equal("rows meanwhile", count(), 0)
+	w.equal("the undo list is short", len(tx.undo.tail) < 100*maxWithdrawn, true)
+	tx.Rollback(w.Context())
+	w.equal("rows after a rollback", count(), 0)
+
+	tx = a.Begin()
+	w.must(w.load(tx, rows))
+	w.must(tx.Commit(w.Context()))
+	tx = w.write(a.Begin(), numbered("-k%05d", 3000)...)
+	w.equal("rows under a delete", count(), 3000)
+	tx.Rollback(w.Context())
+
+	// These lie too far apart for a scan.
+	tx = b.Begin()
+	w.equal("sparse", w.load(tx, append(numbered("+k0%02d00x=v", 30), numbered("+k0%02d50x=v", 70)...)), nil)
+	w.equal("sparse, with a duplicate", w.load(tx, append(numbered("+k0%02d00y=v", 99), rows[2999])), errRefused)
+	tx.Rollback(w.Context())
+	w.equal("rows in the end", count(), 3000)
+}
+
+// change updates a key by a function of its value, as UPDATE does under READ COMMITTED.
+func change(ctx context.Context, s *Statement, table string, key []byte, f func(old []byte) []byte) error {
+	s.WillWrite()
+	found, err := s.Only(ctx, table, key, nil)
+	if err != nil {
+		return err
+	}
+	for current := found[0]; ; {
+		b := new(Batch)
+		b.Row(Op{Table: table, Key: key, Value: f(current.Value), Expect: Unchanged, Stamp: current.Stamp}, false)
+		results, err := s.Write(ctx, b)
+		if err != nil || results[0].Verdict == Written {
+			return err
+		}
+		current = results[0].Current
+	}
+}
+
+func plus(n int) func([]byte) []byte {
+	return func(old []byte) []byte {
+		value, _ := strconv.Atoi(string(old))
+		return strconv.AppendInt(nil, int64(value+n), 10)
+	}
+}
+
+func (w *world) increment(g *Gateway, name string) error {
+	tx := g.Begin()
+	defer tx.Rollback(w.Context())
+	s, err := tx.Statement(w.Context())
+	if err == nil {
+		err = change(w.Context(), s, w.rows, w.key(name), plus(1))
+	}
+	if err != nil {
+		return err
+	}
+	return tx.Commit(w.Context())
+}
+
+// hammer has sixteen clients increment one key, so many times each.
+func (w *world) hammer(name string, times int, gateways ...*Gateway) {
+	var clients errgroup.Group
+	for client := range 16 {
+		clients.Go(func() (err error) {
+			for i := 0; i < times && err == nil; i++ {
+				err = w.increment(gateways[client%len(gateways)], name)
+			}
+			return err
+		})
+	}
+	w.must(clients.Wait())
+}
+
+func testHotRow(w *world, a, b *Gateway) {
+	w.commit(a, "+n=0")
+	w.hammer("n", 10, a, b)
+	w.sees(a.Begin(), "n=160")
+}
+
+func testOneWinner(w *world, a, b *Gateway) {
+	for _, op := range numbered("+k%d=v", 5) {
+		var started []<-chan string
+		for _, g := range []*Gateway{a, b, a, b, a, b} {
+			started = append(started, w.start(g.Begin(), op))
+		}
+		var got []string
+		for _, done := range started {
+			got = append(got, <-done)
+		}
+		slices.Sort(got)
+		w.equal("verdicts", got, "[E E E E E W]")
+	}
+}
+
+func testDeadlock(w *world, a, b *Gateway) {
+	first, second := w.write(a.Begin(), "x=a"), w.write(b.Begin(), "y=b")
+	one, other := w.start(first, "y=a"), w.start(second, "x=b")
+	got := []string{<-one, <-other}
+	slices.Sort(got)
+	w.equal("outcomes", got, "[40P01 W]")
+}
+
+func (w *world) vacuum(g *Gateway, patience time.Duration) Swept {
+	w.Helper()
+	h, err := g.Horizon(w.Context(), patience)
+	w.must(err)
+	swept, err := g.Vacuum(w.Context(), h, w.rows, w.all())
+	w.must(err)
+	return swept
+}
+
+func testVacuum(w *world, a, b *Gateway) {
+	for i := range 10 {
+		w.commit(a, "x="+strconv.Itoa(i), "y=1")
+	}
+	w.commit(a, "-y", "+z=1")
+	w.write(a.Begin(), append(numbered("+k%d=", maxWithdrawn), "x=a", "x=b", "x=c", "x=d")...).Rollback(w.Context())
+	reader := w.opened(b.Begin())
+	w.commit(a, "z=2")
+	w.equal("behind a reader", w.vacuum(a, 20*time.Millisecond).Cleaned, 0)
+	w.equal("the reader's rows", w.scan(reader), "[x=9 z=1]")
+	reader.Close()
+	w.equal("swept", w.vacuum(a, time.Minute), Swept{maxWithdrawn + 3, maxWithdrawn + 3})
+	w.equal("versions", w.stored(), 3)
+	w.equal("a second time", w.vacuum(b, time.Minute), Swept{3, 0})
+	w.sees(b.Begin(), "x=9 z=2")
+}
+
+func testEpoch(w *world, a, b *Gateway) {
+	before, err := b.FreshEpoch(w.Context())
+	w.must(err)
+	old := w.opened(b.Begin())
+	for _, end := range []func(*Txn){func(tx *Txn) { tx.Rollback(w.Context()) }, func(tx *Txn) { w.must(tx.Commit(w.Context())) }} {
+		tx := w.write(a.Begin(), "x=1")
+		tx.ChangesCatalog = true
+		end(tx)
+	}
+	w.must(a.AwaitEpoch(w.Context()))
+	after, err := b.Epoch(w.Context())
+	w.must(err)
+	w.equal("the other gateway's epoch", after, before+1)
+	after, err = old.Epoch(w.Context())
+	w.must(err)
+	w.equal("an older snapshot's", after, before)
+}
+
+func testCounters(w *world, a, b *Gateway) {
+	reserve := func(g *Gateway, name string, n int64) int64 {
+		sum, err := g.Reserve(w.Context(), name, n)
+		w.must(err)
+		return sum
+	}
+	w.equal("sums", []int64{reserve(a, "s", 0), reserve(a, "s", 10), reserve(b, "s", 1), reserve(b, "t", 1)}, "[0 10 11 1]")
+	w.must(a.ResetCounter(w.Context(), "s", -5))
+	w.equal("after a reset", reserve(b, "s", 1), -4)
+}
+
+func testClose(w *world, a, b *Gateway) {
+	w.commit(a, "+x=1")
+	open := w.write(a.Begin(), "x=2")
+	w.must(a.Close())
+	s, err := b.snapshot(w.Context())
+	w.must(err)
+	w.equal("records", len(s.records), 1)
+	w.failsWith(open.Commit(w.Context()), pgerr.AdminShutdown)
+	w.sees(b.Begin(), "x=1")
+	w.commit(b, "x=3")
+}
