@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -107,6 +108,9 @@ func (t *Table) Storages() []uint64 {
 	}
 	return all
 }
+
+// KeyConstraint is KeyName, or the name that a primary key has by default.
+func (t *Table) KeyConstraint() string { return cmp.Or(t.KeyName, t.Name+"_pkey") }
 
 // Column is a column of a table.
 type Column struct {

@@ -11,6 +11,7 @@ import (
 	"pghbase/exec/stream"
 	"pghbase/internal/expr"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/table"
 	"pghbase/internal/types"
 	"pghbase/planner/plan"
 )
@@ -19,7 +20,11 @@ import (
 type query struct {
 	Context
 	// top is the root of the plan.
-	top    plan.Node
+	top plan.Node
+	// oneScan is plan.Query's.
+	oneScan bool
+	// frozen is the transaction as it was at the start, for a query that may outlast later ones.
+	frozen table.Txn
 	budget spill.Budget
 	root   builder
 	// profile is nil except under EXPLAIN ANALYZE.

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"pghbase/catalog"
 	"pghbase/exec/stream"
 	"pghbase/internal/expr"
 	"pghbase/internal/pgerr"
@@ -18,6 +19,7 @@ type modifier struct {
 	node   *plan.Modify
 	writer table.Writer
 	text   *types.Context
+	scope  *expr.Scope
 	// layout is the input's, and reads the ordinals of Old that the node uses.
 	layout []expr.ColumnID
 	reads  []int
@@ -27,11 +29,14 @@ type modifier struct {
 	// conflict reads the existing row's reads, and then the proposed row.
 	conflict *action
 	checks   []*expr.Program
+	recheck  *expr.Program
 
 	// first numbers position 0 of the current batch, among all of the statement.
 	first int64
 	// changed marks the positions whose row the current batch has changed.
 	changed []bool
+	// stale lists those that the writer sent back.
+	stale []int32
 	// conditional says that one of them was worked out from what was in the table.
 	conditional bool
 	written     *vector.Batch
@@ -48,20 +53,15 @@ func (b *builder) openModify(n *plan.Modify) (stream.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	if returning, ok := b.wholeTransaction(n); ok {
+	if n.Table.Def().Kind == catalog.Owned {
+		b.onClose(func() { _ = m.writer.Interrupted(nil) }) // Whoever closes early has an error of its own.
+	} else if returning, ok := b.wholeTransaction(n); ok {
 		return b.modifyAndFlush(m, input, returning)
 	}
-	return stream.Func(func() (*vector.Batch, error) {
-		for {
-			batch, err := input.Next()
-			if batch == nil || err != nil {
-				return nil, err
-			}
-			if batch, err = m.apply(batch); err != nil || batch.Len() > 0 {
-				return batch, err
-			}
-		}
-	}), nil
+	if n.OneByOne {
+		input = singly(input)
+	}
+	return &changes{modifier: m, input: input}, nil
 }
 
 var verbs = [...]string{plan.Nothing: "change", plan.Insert: "insert into", plan.Update: "update", plan.Delete: "delete from"}
@@ -72,13 +72,17 @@ func (b *builder) newModifier(n *plan.Modify) (m *modifier, err error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot %s foreign table %q", verbs[n.Actions[0].Kind], n.Table.Def().Name).
 			WithDetail("Tables on SERVER %s are read-only.", n.Table.Def().Kind)
 	}
-	m = &modifier{node: n, text: &b.Env.Context, layout: plan.IDs(n.Input.Columns()), first: -vector.BatchSize}
+	m = &modifier{node: n, text: &b.Env.Context, scope: b.scope, layout: plan.IDs(n.Input.Columns()), first: -vector.BatchSize}
 	m.reads, m.written = oldColumnsUsed(n), vector.NewBatch(plan.Types(n.New))
 	if err := m.compile(b.scope); err != nil {
 		return nil, err
 	}
 	deletes := slices.ContainsFunc(n.Actions, func(a *plan.Action) bool { return a.Kind == plan.Delete })
-	m.writer, err = target.Writer(b.ctx, &table.WriteRequest{Txn: b.Txn, Reads: m.reads, Deletes: deletes, Text: m.text})
+	request := &table.WriteRequest{Txn: b.Txn, Reads: m.reads, Deletes: deletes, Scope: b.scope, Text: m.text}
+	if n.Conflict != nil {
+		request.Arbiters = n.Conflict.Arbiters
+	}
+	m.writer, err = target.Writer(b.ctx, request)
 	return m, err
 }
 
@@ -147,6 +151,7 @@ func (m *modifier) applyTo(b *vector.Batch, tokens *vector.Vector) (*vector.Batc
 	m.first += vector.BatchSize
 	m.changed, m.conditional = stream.Sized(m.changed, b.Span()), tokens != nil
 	clear(m.changed)
+	m.stale = nil
 	m.written.Reset(b.Span())
 	for undecided, i := b.Sel, 0; i < len(m.actions) && len(undecided) > 0; i++ {
 		chosen, err := m.actions[i].choose(&vector.Batch{Cols: b.Cols, Sel: undecided}, tokens)

@@ -119,7 +119,9 @@ func (m *modifier) change(a *action, b *vector.Batch, edit *table.Edit) error {
 // record marks the rows that were written, and keeps their values for RETURNING.
 func (m *modifier) record(a *action, b *vector.Batch, sel []int32, verdicts []table.Verdict) {
 	for _, i := range sel {
-		m.changed[i] = verdicts[i] == table.Written
+		if m.changed[i] = verdicts[i] == table.Written; verdicts[i] == table.Stale {
+			m.stale = append(m.stale, i)
+		}
 	}
 	for ordinal, to := range m.written.Cols {
 		from := a.values[ordinal]

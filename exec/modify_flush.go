@@ -31,7 +31,6 @@ type flusher struct {
 	// columns are those of a round's spool: the input's, New, and the row's number.
 	columns []types.Type
 	numbers *vector.Vector
-	recheck *expr.Program
 	// returning is evaluated before each flush, only to find its errors in time.
 	returning *stream.Projection
 
@@ -51,11 +50,6 @@ func (b *builder) modifyAndFlush(m *modifier, input stream.Stream, returning []*
 	f.columns = slices.Concat(plan.Types(n.Input.Columns()), plan.Types(n.New), []types.Type{f.numbers.Type})
 	if f.returning, err = stream.NewProjection(returning, plan.IDs(n.Columns()), b.scope); err != nil {
 		return nil, err
-	}
-	if n.Recheck != nil {
-		if f.recheck, err = expr.Compile(n.Recheck, m.layout, b.scope); err != nil {
-			return nil, err
-		}
 	}
 	for write := f.writeFresh; input != nil; write = f.writeStale {
 		if input, err = f.runRound(input, write); err != nil {
@@ -122,52 +116,11 @@ func (f *flusher) keep(b, changed *vector.Batch, r *pass) error {
 
 func (f *flusher) writeStale(spooled *vector.Batch, r *pass) error {
 	b := &vector.Batch{Cols: slices.Clone(spooled.Cols[:len(f.layout)]), Sel: spooled.Sel}
-	tokens, err := f.tokens(b)
-	if err == nil && tokens != nil {
-		tokens, err = f.refresh(b, tokens)
-	}
-	if err != nil {
-		return err
-	}
-	changed, err := f.applyTo(b, tokens)
+	changed, err := f.reapply(b)
 	if err != nil {
 		return err
 	}
 	return f.keep(b, changed, r)
-}
-
-// refresh gives b the target's rows as they are now, and returns their tokens.
-// A row that is gone or fails Recheck becomes unmatched, which only MERGE acts on.
-func (f *flusher) refresh(b *vector.Batch, stale *vector.Vector) (*vector.Vector, error) {
-	tokens, err := f.writer.Reread(stale, b.Sel)
-	if err != nil {
-		return nil, err
-	}
-	found := those(b.Sel, func(i int32) bool { return !tokens.Nulls[i] })
-	old, err := f.writer.Load(tokens, found, f.reads)
-	if err != nil {
-		return nil, err
-	}
-	replaced := []*vector.Vector{tokens}
-	if place := stream.Place(f.node.Token, f.layout); place >= 0 {
-		b.Cols[place] = tokens
-	}
-	for _, ordinal := range f.reads {
-		if place := slices.Index(f.layout, f.node.Old[ordinal].ID); place >= 0 {
-			b.Cols[place], replaced = old[ordinal], append(replaced, old[ordinal])
-		}
-	}
-	if f.recheck != nil && len(found) > 0 {
-		if found, err = f.recheck.Filter(&vector.Batch{Cols: b.Cols, Sel: found}); err != nil {
-			return nil, err
-		}
-	}
-	for _, i := range except(b.Sel, found) {
-		for _, v := range replaced {
-			v.SetNull(int(i))
-		}
-	}
-	return tokens, nil
 }
 
 // results yields each row that changed the table.

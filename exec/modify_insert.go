@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"pghbase/catalog"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/table"
 	"pghbase/internal/vector"
@@ -12,10 +13,21 @@ import (
 var errConflictTwice = pgerr.New(pgerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
 	WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
 
-// insert inserts rows, and deals with those whose keys are taken.
+// insert inserts rows. Those that turn out stale go again with the same values,
+// so that a default is not drawn twice.
 func (m *modifier) insert(a *action, edit *table.Edit) error {
+	for others := len(m.stale); ; {
+		if err := m.tryInsert(a, edit); err != nil || len(m.stale) == others {
+			return err
+		}
+		edit.Sel, m.stale = slices.Sorted(slices.Values(m.stale[others:])), slices.Clip(m.stale[:others])
+	}
+}
+
+// tryInsert inserts rows, and deals with those whose keys are taken.
+func (m *modifier) tryInsert(a *action, edit *table.Edit) error {
 	if c := m.node.Conflict; c != nil {
-		edit.Tolerant, edit.Again = true, c.Upsert
+		edit.Tolerant, edit.Updating, edit.Again = true, m.conflict != nil, c.Upsert
 		if values := m.blindValues(a.values, edit.Sel); values != nil {
 			edit.Kind, edit.Values = table.Upsert, values
 		} else {
@@ -50,6 +62,9 @@ func (m *modifier) insert(a *action, edit *table.Edit) error {
 func (m *modifier) blindValues(proposed []*vector.Vector, sel []int32) []*vector.Vector {
 	if m.conflict == nil || !m.node.Conflict.Blind || len(m.node.New) > 0 {
 		return nil
+	}
+	if m.node.Table.Def().Kind == catalog.Owned {
+		return nil // Its rows are written whole.
 	}
 	values := slices.Clone(proposed)
 	for ordinal, v := range proposed {

@@ -49,6 +49,9 @@ type Rows struct {
 func Run(q *plan.Query, c *Context) (*Rows, error) {
 	r := &Rows{root: q.Root}
 	r.query.start(q.Root, c)
+	if r.query.oneScan = q.OneScan; !q.Writes && c.Txn != nil {
+		r.query.frozen, r.query.Txn = *c.Txn, &r.query.frozen
+	}
 	return r, nil
 }
 

@@ -57,7 +57,7 @@ func (b *builder) openScan(n *plan.Scan) ([]stream.Stream, error) {
 func (b *builder) request(n *plan.Scan, advice []*expr.Expr, want int64) *table.Request {
 	request := &table.Request{
 		Ordinals: n.Ordinals, IDs: plan.IDs(n.Cols), Where: expr.AllOf(advice), Order: n.Order, Want: int(max(want, 0)),
-		Readers: maxStreams, Options: b.Options, Scope: b.scope, Txn: b.Txn,
+		Readers: maxStreams, Options: b.Options, Scope: b.scope, Txn: b.Txn, Only: b.oneScan,
 	}
 	if b.profile != nil {
 		request.Stats = &b.profile.of(n).reads

@@ -33,11 +33,22 @@ func Plan(p *Parsed, c *Context) (*plan.Statement, error) {
 	}
 	if q := statement.Query(); q != nil {
 		q.Root = o.optimize(q.Root)
+		q.OneScan = oneScan(q.Root)
 	}
 	if o.err != nil {
 		return nil, o.err
 	}
 	return statement, nil
+}
+
+// oneScan reports whether a tree is a line of nodes above a scan, without subqueries.
+func oneScan(n plan.Node) bool {
+	if slices.ContainsFunc(n.Exprs(), func(e **expr.Expr) bool { return (*e).HasSubquery() }) {
+		return false
+	}
+	_, isScan := n.(*plan.Scan)
+	inputs := n.Inputs()
+	return isScan || len(inputs) == 1 && oneScan(*inputs[0])
 }
 
 // optimizer is the state of optimising one statement.

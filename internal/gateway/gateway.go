@@ -71,20 +71,24 @@ func Start(ctx context.Context, c Config) (*Gateway, error) {
 	}
 	if err != nil {
 		_ = listener.Close()
-		g.closeFiles()
+		g.release(server.Database)
 		return nil, err
 	}
 	serving, stop := context.WithCancel(context.Background())
 	g.stop = stop
 	go func() {
 		defer close(g.done)
-		defer g.closeFiles()
+		defer g.release(server.Database)
 		pgwire.Serve(serving, listener, server)
 	}()
 	return g, nil
 }
 
-func (g *Gateway) closeFiles() {
+// release closes what Start opened. The other gateways notice by themselves if that fails.
+func (g *Gateway) release(db *jobs.Database) {
+	if db != nil {
+		_ = db.Close()
+	}
 	if g.files != nil {
 		_ = g.files.Close()
 	}

@@ -1,13 +1,19 @@
 package jobs
 
 import (
+	"context"
 	"sync"
+	"time"
 
 	"pghbase/catalog"
-	"pghbase/internal/pgerr"
+	"pghbase/internal/expr"
+	"pghbase/internal/function"
 	"pghbase/internal/table"
 	"pghbase/internal/table/files"
 	"pghbase/internal/table/mapped"
+	"pghbase/internal/table/owned"
+	"pghbase/internal/types"
+	"pghbase/planner/bind"
 )
 
 // Catalog is one version of the catalog, as the planner needs it. A plan holds
@@ -62,7 +68,15 @@ func (c Config) open(def *catalog.Table) (table.Source, error) {
 	case catalog.View, catalog.Sequence:
 		return rowless{def: def}, nil
 	}
-	return nil, pgerr.Unsupported("CREATE TABLE")
+	return owned.Open(def, c.site(), binderOf(def))
+}
+
+func (c Config) site() owned.Site { return owned.Site{Store: c.Store, Namespace: c.Namespace} }
+
+// binderOf binds the expressions of a table's indexes, which depend on no session.
+func binderOf(def *catalog.Table) owned.Binder {
+	env := &function.Env{Context: types.Context{Zone: time.UTC}, Ctx: context.Background()}
+	return func(sql string) (*expr.Expr, error) { return bind.RowExpr(def, sql, env) }
 }
 
 // rowless is a view or a sequence. No plan scans one.

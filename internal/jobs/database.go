@@ -14,6 +14,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/store"
+	"pghbase/internal/txn"
 )
 
 // Config says where a database is. Its store and files stay the caller's to close.
@@ -28,6 +29,7 @@ type Config struct {
 // Database is one gateway's handle on a database. It is safe for concurrent use.
 type Database struct {
 	config  Config
+	gateway *txn.Gateway
 	catalog *catalog.Catalog
 	latest  atomic.Pointer[Catalog]
 	ledger  *ledger
@@ -41,8 +43,15 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Database{config: config, catalog: shared, ledger: &ledger{store: config.Store, table: config.Namespace + ":catalog", family: "c"}}, nil
+	gateway, err := txn.Open(ctx, config.Store, config.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	return &Database{config: config, gateway: gateway, catalog: shared, ledger: &ledger{store: config.Store, table: config.Namespace + ":catalog", family: "c"}}, nil
 }
+
+// Close aborts the open transactions, and tells the other gateways not to wait for this one.
+func (db *Database) Close() error { return db.gateway.Close() }
 
 // Role returns a role, or nil if there is none of that name. It always asks the
 // store, so that its time does not tell which roles exist.

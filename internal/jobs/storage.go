@@ -26,7 +26,10 @@ func (t *Txn) holds(key any) bool {
 func (db *Database) gatewayID() uint64 { return 0 }
 
 func (db *Database) createStorage(ctx context.Context, def *catalog.Table, storage uint64) error {
-	return db.ledger.enter(ctx, storage, db.gatewayID(), def.Counter)
+	if err := db.ledger.enter(ctx, storage, db.gatewayID(), def.Counter); err != nil || def.Kind == catalog.Sequence {
+		return err
+	}
+	return db.config.site().Create(ctx, def, storage)
 }
 
 func (t *Txn) claim(*function.Env, *catalog.Table, string) error {

@@ -12,6 +12,9 @@ import "pghbase/internal/ranges"
 
 // Layout is the shape of a table's row keys.
 type Layout struct {
+	// Prefix starts every key of a table that shares its HBase table. Such a table
+	// has no buckets, and the prefix counts as its salt.
+	Prefix []byte
 	Fields []Field
 	// Buckets is how many values a leading salt byte has, or 0 if there is none.
 	Buckets int
@@ -46,7 +49,10 @@ func (f *Field) Measure(rest []byte) int {
 }
 
 // SaltSize is how many bytes come before the first field.
-func (l *Layout) SaltSize() int { return min(l.Buckets, 1) }
+func (l *Layout) SaltSize() int { return len(l.Prefix) + min(l.Buckets, 1) }
+
+// Extent is the span of all the table's row keys.
+func (l *Layout) Extent() ranges.Span { return ranges.Prefixed(l.Prefix) }
 
 // Offset returns where a field starts in a salted key, or -1 if the key is malformed.
 func (l *Layout) Offset(key []byte, field int) int {

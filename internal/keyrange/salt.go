@@ -12,6 +12,8 @@ func (l *Layout) Bucket(rest []byte) byte { return byte(l.Hash(rest) % uint32(l.
 // AppendSalted appends each row key that a key without its salt may have.
 func (l *Layout) AppendSalted(keys [][]byte, rest []byte) [][]byte {
 	switch {
+	case l.Prefix != nil:
+		return append(keys, slices.Concat(l.Prefix, rest))
 	case l.Buckets == 0 && len(rest) == 0:
 		return keys // HBase has no such row
 	case l.Buckets == 0:
@@ -31,6 +33,13 @@ func (l *Layout) AppendSalted(keys [][]byte, rest []byte) [][]byte {
 // Salt returns, for each bucket, the ranges of row keys that tidy spans of keys
 // without their salt stand for. A table with no salt is one bucket.
 func (l *Layout) Salt(spans []ranges.Span) [][]ranges.Span {
+	if l.Prefix != nil {
+		var under []ranges.Span
+		for _, s := range spans {
+			under = append(under, s.Under(l.Prefix))
+		}
+		spans = under
+	}
 	if l.Buckets == 0 {
 		return [][]ranges.Span{spans}
 	}

@@ -40,7 +40,7 @@ func (s *Scan) sampled() (*sample, error) {
 }
 
 func (t *Table) takeSample(ctx context.Context, from store.Store) (*sample, error) {
-	scanner := from.Scan(ctx, store.Scan{Read: t.keys, Ranges: []store.Range{{}}, Want: sampleRows})
+	scanner := from.Scan(ctx, over(store.Scan{Read: t.keys, Want: sampleRows}, []ranges.Span{t.layout.Extent()}))
 	defer scanner.Close()
 	rows, runs := 0, make([]int, len(t.layout.Fields))
 	var previous []byte
@@ -90,7 +90,7 @@ func (s *Scan) cuts(sample *sample) ([][]byte, error) {
 			cuts = append(cuts, []byte{byte(i * buckets / parts)})
 		}
 	default:
-		if cuts, err = s.bisect(ranges.Span{}, cutLevels); err != nil {
+		if cuts, err = s.bisect(s.table.layout.Extent(), cutLevels); err != nil {
 			return nil, err
 		}
 	}

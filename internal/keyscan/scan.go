@@ -210,7 +210,7 @@ func (s *Scan) width() int { return min(max(s.query.Readers, minWidth), maxWidth
 func (s *Scan) divide(p *plan) ([][]ranges.Span, error) {
 	all := slices.Concat(s.table.layout.Salt(p.ranges)...)
 	if p.whole() && p.skip != byReseeking {
-		all = []ranges.Span{{}}
+		all = []ranges.Span{s.table.layout.Extent()}
 	}
 	if s.query.Want > 0 || p.keys != nil {
 		return [][]ranges.Span{all}, nil

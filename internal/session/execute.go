@@ -150,9 +150,10 @@ func (s *Session) start(p *Portal) error {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", p.planned.Tag)
 	}
 	s.tx.queried = true
-	if err := s.tx.txn.BeginStatement(p.scope.ctx); err != nil {
+	if err := s.beginStatement(p); err != nil {
 		return err
 	}
+	command = p.planned.Command
 	p.env = s.env(p.scope.ctx, max(s.tx.start, types.FromTime(time.Now())))
 	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
 	p.env.Sequences = &p.sequences
@@ -170,6 +171,26 @@ func (s *Session) start(p *Portal) error {
 	p.defined, err = s.tx.txn.Define(command, &p.context, append([]string{s.own.TempSchema}, s.SearchPath()...))
 	s.notify(p.defined.Notices...)
 	return err
+}
+
+// beginStatement plans again if the catalog has changed since the portal was made.
+// A barrier waits only for statements that have begun, so a plan from before
+// might not know of an index that it has to keep.
+func (s *Session) beginStatement(p *Portal) error {
+	txn, ctx := s.tx.txn, p.scope.ctx
+	txn.Owned.Repeatable = s.settings().isolation == repeatableRead
+	err := txn.BeginStatement(ctx)
+	if p.reading = txn.Statement; err != nil {
+		return err
+	}
+	if catalog, err := txn.Catalog(ctx); err != nil || catalog == p.planned.catalog {
+		return err
+	}
+	if err := s.planWithCatalog(ctx, p.statement); err != nil {
+		return err
+	}
+	p.planned = p.statement.planned
+	return nil
 }
 
 func (p *Portal) open(rows *exec.Rows, err error) error {

@@ -29,6 +29,7 @@ type applier func(v *values, name, text string) (string, error)
 const (
 	isSuperuser           = "is_superuser"
 	sessionAuthorization  = "session_authorization"
+	defaultIsolation      = "default_transaction_isolation"
 	transactionDeferrable = "transaction_deferrable"
 	transactionIsolation  = "transaction_isolation"
 	transactionReadOnly   = "transaction_read_only"
@@ -42,7 +43,7 @@ var parameters = []parameter{
 	{name: "client_min_messages", initial: "notice", apply: applyMessageLevel, doc: "The lowest level of message that is sent to the client."},
 	{name: "DateStyle", initial: "ISO, MDY", reported: true, list: true, apply: applyDateStyle, doc: "The text form of dates."},
 	{name: "default_transaction_deferrable", initial: "off", apply: flag(nil), doc: "Matters only to serializable transactions."},
-	{name: "default_transaction_isolation", initial: "read committed", apply: isolation, doc: "The isolation level of new transactions."},
+	{name: defaultIsolation, initial: "read committed", apply: isolation, doc: "The isolation level of new transactions."},
 	{name: "default_transaction_read_only", initial: "off", reported: true, doc: "Whether new transactions are read-only.",
 		apply: flag(func(v *values, on bool) { v.defaultReadOnly = on })},
 	{name: "extra_float_digits", initial: "1", apply: applyFloatDigits, doc: "Above 0, floats are written in their shortest exact form."},
@@ -80,8 +81,10 @@ var parameters = []parameter{
 		apply: amount(kilobytes, 64, math.MaxInt32, func(v *values, n int64) { v.memory = n << 10 })},
 }
 
+const repeatableRead = "repeatable read"
+
 // PostgreSQL too runs READ UNCOMMITTED as READ COMMITTED.
-var isolation = choice([]string{"read committed", "read uncommitted"}, "repeatable read", "serializable")
+var isolation = choice([]string{"read committed", "read uncommitted", repeatableRead}, "serializable")
 
 var parametersByName = func() map[string]*parameter {
 	byName := map[string]*parameter{}

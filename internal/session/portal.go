@@ -5,6 +5,7 @@ import (
 	"pghbase/internal/function"
 	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/txn"
 	"pghbase/internal/types"
 	"pghbase/internal/vector"
 )
@@ -33,6 +34,7 @@ type Portal struct {
 	// portal has a scope of its own, which no other statement's cancellation ends.
 	rows    rows
 	scope   scope
+	reading *txn.Statement
 	env     function.Env
 	context exec.Context
 	// sequences is what env points at.
@@ -150,6 +152,10 @@ func (s *Session) stop(p *Portal) {
 	if rows := p.rows; rows != nil {
 		p.rows, p.batch, p.unsent = nil, nil, nil
 		rows.Close()
+	}
+	if p.reading != nil {
+		p.reading.Close()
+		p.reading = nil
 	}
 	if p.scope.ctx != nil {
 		s.returnScope(p.scope)

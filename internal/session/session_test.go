@@ -39,7 +39,7 @@ func TestWhatWeWouldNotHonourIsRefused(t *testing.T) {
 		"SET DateStyle = 'SQL'", "SET DateStyle = ISO, DMY", "SET client_encoding = 'LATIN1'", "SET IntervalStyle = iso_8601",
 		"SET extra_float_digits = 0", "SET standard_conforming_strings = off", "SET bytea_output = escape",
 		"SET lock_timeout = '1s'", "SET idle_in_transaction_session_timeout = 5",
-		"BEGIN ISOLATION LEVEL SERIALIZABLE", "BEGIN ISOLATION LEVEL REPEATABLE READ",
+		"BEGIN ISOLATION LEVEL SERIALIZABLE",
 		"SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE",
 	} {
 		expect(t, conn, "0A000", sql)

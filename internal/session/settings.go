@@ -94,6 +94,7 @@ type settings struct {
 	// current is in force. kept is what will be after COMMIT: it lacks SET LOCAL's changes.
 	current, kept *values
 	readOnly      bool
+	isolation     string
 }
 
 // settings is for any goroutine: a query's workers may call current_setting.
@@ -118,6 +119,9 @@ func (s *Session) Setting(name string) (string, error) {
 	now := s.settings()
 	if p.name == transactionReadOnly {
 		return onOff(now.readOnly), nil
+	}
+	if p.name == transactionIsolation {
+		return now.isolation, nil
 	}
 	if _, set := now.current.text[p.name]; !set && parametersByName[strings.ToLower(name)] == nil {
 		return "", unknownParameter(name)
@@ -144,7 +148,18 @@ func (s *Session) SetSetting(name, value string, local bool) error {
 			return pgerr.New(pgerr.ActiveSQLTransaction, "transaction read-write mode must be set before any query")
 		}
 		next.readOnly, local = readOnly, true
-	case transactionIsolation, transactionDeferrable:
+	case transactionIsolation:
+		switch level := next.current.get(p); {
+		case level == next.isolation:
+		case s.tx.queried:
+			return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query")
+		case len(s.tx.savepoints) > 0:
+			return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction")
+		default:
+			next.isolation = level
+		}
+		local = true
+	case transactionDeferrable:
 		local = true
 	}
 	if !local {

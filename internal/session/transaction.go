@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"log/slog"
 	"time"
 
@@ -76,6 +77,10 @@ func (s *Session) Fail() {
 		last := savepoint{settings: s.tx.before}
 		if n := len(s.tx.savepoints); n > 0 {
 			last = s.tx.savepoints[n-1]
+			// Others may be waiting for these rows. If this fails, so will ROLLBACK TO.
+			_ = s.tx.txn.RollbackTo(s.lasting, last.mark)
+		} else {
+			s.tx.txn.Owned.Rollback(s.lasting)
 		}
 		s.restoreSettings(last.settings)
 	}
@@ -87,7 +92,7 @@ func (s *Session) begin() {
 		return
 	}
 	now := s.settings()
-	now.readOnly = now.current.defaultReadOnly
+	now.readOnly, now.isolation = now.current.defaultReadOnly, now.current.get(parametersByName[defaultIsolation])
 	s.restoreSettings(now)
 	s.tx = transaction{state: implicit, txn: s.db.Begin(), start: types.FromTime(time.Now()), before: now}
 }
@@ -161,7 +166,7 @@ func (s *Session) endBlock(verb string, chain bool) error {
 		}
 		s.notify(noTransaction)
 	}
-	readOnly := s.settings().readOnly
+	before := s.settings()
 	if verb == "ROLLBACK" {
 		s.rollback()
 	} else if err := s.commit(); err != nil {
@@ -172,7 +177,7 @@ func (s *Session) endBlock(verb string, chain bool) error {
 	}
 	s.begin()
 	s.tx.state = block
-	return s.SetSetting(transactionReadOnly, onOff(readOnly), true)
+	return errors.Join(s.SetSetting(transactionReadOnly, onOff(before.readOnly), true), s.SetSetting(transactionIsolation, before.isolation, true))
 }
 
 func (s *Session) setSavepoint(name string) error {

@@ -59,7 +59,7 @@ func (s *Session) setEach(list []plan.Setting, local bool) error {
 }
 
 func (s *Session) resetAll() {
-	s.restoreSettings(settings{current: s.initial, kept: s.initial, readOnly: s.settings().readOnly})
+	s.restoreSettings(settings{current: s.initial, kept: s.initial, readOnly: s.settings().readOnly, isolation: s.settings().isolation})
 }
 
 func (s *Session) deallocate(name string) error {

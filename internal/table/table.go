@@ -70,6 +70,8 @@ type Request struct {
 	Scope *expr.Scope
 	// Txn holds the writes that the scan must see.
 	Txn *Txn
+	// Only promises that the statement reads nothing else, from any table.
+	Only bool
 	// Stats is nil except under EXPLAIN ANALYZE.
 	Stats *store.Stats
 }

@@ -4,10 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"pghbase/catalog"
+	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
+	"pghbase/internal/txn"
 )
 
-// Txn is a session's transaction. One statement at a time uses it.
+// Txn is a session's transaction. One statement at a time uses it, but a copy
+// goes on reading as the statement that was running when it was made.
 type Txn struct {
 	// Single promises that the statement about to run is the whole transaction.
 	// It may then Flush its writes, and so recover from a concurrent change.
@@ -17,7 +21,14 @@ type Txn struct {
 	// Stage is nil until the first write to a mapped table sets it.
 	Stage Stage
 
-	moment Moment
+	// Owned is the transaction on the gateway's own tables, which Gateway began,
+	// and Statement its running one. A Txn without them serves only other tables.
+	Gateway   *txn.Gateway
+	Owned     *txn.Txn
+	Statement *txn.Statement
+
+	moment  Moment
+	written []*catalog.Table
 }
 
 // Stage holds writes until the transaction commits.
@@ -64,11 +75,29 @@ func (m Moment) Next() Moment { return Moment{m.Statement + 1, m.undone} }
 func (t *Txn) Now() Moment { return t.moment }
 
 // BeginStatement marks the start of a statement. Scans see what earlier
-// statements wrote, and nothing of their own statement's.
-func (t *Txn) BeginStatement(context.Context) error {
-	t.moment = t.moment.Next()
-	return nil
+// statements wrote, and nothing of their own statement's. Statement holds up
+// barriers until the caller closes it, or the transaction ends.
+func (t *Txn) BeginStatement(ctx context.Context) (err error) {
+	if t.moment = t.moment.Next(); t.Owned == nil {
+		return nil
+	}
+	if t.Statement, err = t.Owned.Statement(ctx); err == nil && t.Owned.Repeatable {
+		// The snapshot is that of the first statement, whatever it reads.
+		_, err = t.Statement.Epoch(ctx)
+	}
+	return err
 }
+
+// WillWrite notes that the running statement changes an owned table.
+func (t *Txn) WillWrite(def *catalog.Table) {
+	if t.Statement.WillWrite(); !slices.Contains(t.written, def) {
+		t.written = append(t.written, def)
+	}
+}
+
+// Written lists the owned tables that statements set out to change, each under
+// every definition that one of them had.
+func (t *Txn) Written() []*catalog.Table { return t.written }
 
 // View returns s with the writes of earlier statements. t may be nil.
 func (t *Txn) View(s store.Store) store.Store {
@@ -79,21 +108,34 @@ func (t *Txn) View(s store.Store) store.Store {
 }
 
 // Savepoint is a place between statements.
-type Savepoint struct{ after uint32 }
+type Savepoint struct {
+	after   uint32
+	written int
+	owned   txn.Savepoint
+}
 
 // Savepoint marks the writes made so far. It holds nothing, so needs no release.
-func (t *Txn) Savepoint() Savepoint { return Savepoint{t.moment.Statement} }
+func (t *Txn) Savepoint() Savepoint {
+	s := Savepoint{after: t.moment.Statement, written: len(t.written)}
+	if t.Owned != nil {
+		s.owned = t.Owned.Savepoint()
+	}
+	return s
+}
 
 // RollbackTo discards the writes made since a savepoint, which stays valid
 // while later ones do not.
-func (t *Txn) RollbackTo(_ context.Context, s Savepoint) error {
+func (t *Txn) RollbackTo(ctx context.Context, s Savepoint) error {
 	undone := t.moment.undone
 	for len(undone) > 0 && undone[len(undone)-1].after >= s.after {
 		// Open scans share the list, so what they see is never overwritten.
 		undone = slices.Clip(undone[:len(undone)-1])
 	}
 	t.moment.undone = append(undone, span{s.after, t.moment.Statement})
-	return nil
+	if t.written = t.written[:s.written]; t.Owned == nil {
+		return nil
+	}
+	return t.Owned.RollbackTo(ctx, s.owned)
 }
 
 // Commit makes the writes take effect, and ends the transaction whatever it returns.
@@ -102,24 +144,37 @@ func (t *Txn) Commit(ctx context.Context) error {
 }
 
 // CommitAfter is Commit, with a step that runs once no conflict is in sight and
-// before any row is written. If the step fails, none is.
+// before any row takes effect. If the step fails, none does.
+//
+// Owned tables commit before mapped ones are sent, since only the first can be undone.
 func (t *Txn) CommitAfter(ctx context.Context, step func() error) error {
-	if t.Stage == nil {
-		return step()
-	}
 	// Failing to remove temporary files does not undo a commit.
 	defer func() { _ = t.Rollback(ctx) }()
-	if err := t.Stage.Check(ctx, t.moment.Next()); err != nil {
+	if t.Stage != nil {
+		if err := t.Stage.Check(ctx, t.moment.Next()); err != nil {
+			return err
+		}
+	}
+	err := step()
+	if err == nil && t.Owned != nil {
+		err = t.Owned.Commit(ctx)
+	}
+	if err != nil || t.Stage == nil {
 		return err
 	}
-	if err := step(); err != nil {
-		return err
+	if err = t.Stage.Send(ctx, t.moment.Next()); err != nil && len(t.written) > 0 {
+		return pgerr.New(pgerr.StatementCompletionUnknown,
+			"the transaction's changes to the gateway's own tables were committed, but not all of those to foreign tables: %w", err).
+			WithDetail("%s", pgerr.From(err).Detail)
 	}
-	return t.Stage.Send(ctx, t.moment.Next())
+	return err
 }
 
 // Rollback discards the writes.
-func (t *Txn) Rollback(context.Context) error {
+func (t *Txn) Rollback(ctx context.Context) error {
+	if t.Owned != nil {
+		t.Owned.Rollback(ctx)
+	}
 	stage := t.Stage
 	if t.Stage = nil; stage == nil {
 		return nil

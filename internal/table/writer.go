@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pghbase/catalog"
+	"pghbase/internal/expr"
 	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
@@ -26,6 +27,11 @@ type WriteRequest struct {
 	Reads []int
 	// Deletes says that some edits may be of kind Delete.
 	Deletes bool
+	// Arbiters names the key and unique indexes on which a Tolerant insert may
+	// conflict. Nil stands for all of them.
+	Arbiters []string
+	// Scope evaluates the expressions of indexes.
+	Scope *expr.Scope
 	// Text prints values in errors.
 	Text *types.Context
 }
@@ -46,12 +52,14 @@ type Writer interface {
 	// Reread returns tokens for the same rows as they are now, null for one that
 	// is gone or was null. The caller may change them.
 	Reread(tokens *vector.Vector, sel []int32) (*vector.Vector, error)
-	// Flush makes what has been written permanent, in a Txn that is Single. It
-	// leaves out the rows that someone else changed first, and returns their
-	// numbers in rising order, for the caller to work out and write again.
+	// Flush waits for the writes that are under way, whose errors Write may not
+	// have seen. On a mapped table it also makes them permanent, and so needs a Txn
+	// that is Single. It then leaves out the rows that someone else changed first,
+	// and returns their numbers in rising order, for the caller to write again.
 	Flush() (stale []int64, err error)
-	// Interrupted turns an error that ends the statement into 40003, if Flush has
-	// already written rows.
+	// Interrupted returns the error to report when err, which may be nil, ends the
+	// statement: that of an earlier row, or 40003 if rows are already permanent.
+	// Nothing is under way afterwards.
 	Interrupted(err error) error
 }
 
@@ -67,6 +75,9 @@ type Edit struct {
 	Values []*vector.Vector
 	// Tolerant makes an Insert on an existing key a verdict instead of error 23505.
 	Tolerant bool
+	// Updating says that the rows in the way of a Tolerant insert will be updated.
+	// Otherwise their tokens may be left out.
+	Updating bool
 	// Again lets the statement change a row that it has changed before.
 	Again bool
 }
@@ -93,12 +104,20 @@ const (
 	Exists
 	// Repeated means that the statement has written the row already.
 	Repeated
+	// Stale means that the row, or one before it, has to be worked out again from
+	// the table as it is now.
+	Stale
 )
 
 // DuplicateKey is the error for a second row with a primary key. Its row is by ordinal.
 func DuplicateKey(def *catalog.Table, row []types.Datum, text *types.Context) *pgerr.Error {
-	return pgerr.New(pgerr.UniqueViolation, "duplicate key value violates unique constraint %q", def.Name+"_pkey").
-		WithDetail("Key %s already exists.", DescribeKey(def, row, text))
+	return Duplicate(def.KeyConstraint(), DescribeKey(def, row, text))
+}
+
+// Duplicate is the error for a key, printed as by DescribeKey, that a constraint allows once.
+func Duplicate(constraint, key string) *pgerr.Error {
+	return pgerr.New(pgerr.UniqueViolation, "duplicate key value violates unique constraint %q", constraint).
+		WithDetail("Key %s already exists.", key)
 }
 
 // DescribeKey prints a row's primary key as "(a, b)=(1, 2)".

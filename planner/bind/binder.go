@@ -49,6 +49,8 @@ const (
 
 // binder is the state of binding one statement.
 type binder struct {
+	// outermost is the SELECT that is the whole statement, if one is.
+	outermost *ast.SelectStmt
 	*Context
 	*plan.Namer
 	scope *scope

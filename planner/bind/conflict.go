@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"pghbase/catalog"
 	"pghbase/internal/expr"
 	"pghbase/internal/pgerr"
 	"pghbase/planner/plan"
@@ -25,6 +26,7 @@ func (b *binder) upsertConflict(t *target, ordinals []int) *plan.Conflict {
 	}
 	c := b.newConflict(t)
 	c.Kind, c.Values, c.Blind, c.Upsert = plan.Update, make([]*expr.Expr, len(t.def.Columns)), true, true
+	c.Arbiters = []string{t.def.KeyConstraint()}
 	for _, i := range ordinals {
 		if !slices.Contains(t.def.Key, i) {
 			c.Values[i] = c.Excluded[i].Expr()
@@ -36,7 +38,7 @@ func (b *binder) upsertConflict(t *target, ordinals []int) *plan.Conflict {
 func (b *binder) onConflict(t *target, clause *ast.OnConflictClause) *plan.Conflict {
 	c := b.newConflict(t)
 	if clause.Infer != nil {
-		b.arbiter(t, clause.Infer)
+		c.Arbiters = b.arbiters(t, clause.Infer)
 	}
 	if clause.Action == ast.OnConflictAction_ONCONFLICT_NOTHING {
 		return c
@@ -58,25 +60,78 @@ func (b *binder) onConflict(t *target, clause *ast.OnConflictClause) *plan.Confl
 	return c
 }
 
-// arbiter checks that ON CONFLICT names the primary key.
-func (b *binder) arbiter(t *target, infer *ast.InferClause) {
+// arbiters names the primary key and unique indexes that an ON CONFLICT clause means.
+func (b *binder) arbiters(t *target, infer *ast.InferClause) (names []string) {
 	if infer.Conname != "" {
-		if infer.Conname != t.def.Name+"_pkey" || len(t.def.Key) == 0 {
-			b.fail(infer.Location, pgerr.UndefinedObject, "constraint %q for table %q does not exist", infer.Conname, t.def.Name)
-		}
-		return
+		b.checkArbiterName(t.def, infer)
+		return []string{infer.Conname}
 	}
-	var named []int
+	var named []*expr.Expr
 	for _, n := range infer.IndexElems {
-		if name := n.GetIndexElem().Name; name != "" {
-			named = append(named, b.ordinal(t.def, name, infer.Location))
-		} else {
-			named = append(named, -1)
+		named = append(named, b.arbiterKey(t, n.GetIndexElem(), infer.Location))
+	}
+	given := expr.Conjuncts(b.clause("WHERE", infer.WhereClause))
+	if b.failed() {
+		return nil
+	}
+	var primary []*expr.Expr
+	for _, ordinal := range t.def.Key {
+		primary = append(primary, t.node.Old[ordinal].Expr())
+	}
+	if allAmong(primary, named) && allAmong(named, primary) {
+		names = append(names, t.def.KeyConstraint())
+	}
+	for _, index := range t.def.Indexes {
+		if index.Unique && index.State == catalog.Readable && b.infers(t, index, named, given) {
+			names = append(names, index.Name)
 		}
 	}
-	b.clause("WHERE", infer.WhereClause)
-	slices.Sort(named)
-	if !slices.Equal(slices.Compact(named), slices.Sorted(slices.Values(t.def.Key))) {
+	if names == nil {
 		b.fail(nowhere, pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
+	return names
+}
+
+func (b *binder) checkArbiterName(def *catalog.Table, infer *ast.InferClause) {
+	switch name := infer.Conname; {
+	case len(def.Key) > 0 && name == def.KeyConstraint():
+	case slices.ContainsFunc(def.Indexes, func(ix *catalog.Index) bool { return ix.Constraint && ix.Name == name }):
+	case slices.ContainsFunc(def.Checks, func(c catalog.Check) bool { return c.Name == name }):
+		b.fail(nowhere, pgerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+	default:
+		b.fail(infer.Location, pgerr.UndefinedObject, "constraint %q for table %q does not exist", name, def.Name)
+	}
+}
+
+func (b *binder) arbiterKey(t *target, elem *ast.IndexElem, at int32) *expr.Expr {
+	b.refuse(at, feature{"a collation or operator class in ON CONFLICT", elem.Collation != nil || elem.Opclass != nil})
+	if elem.Ordering != ast.SortByDir_SORTBY_DEFAULT {
+		b.fail(at, pgerr.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause")
+	} else if elem.NullsOrdering != ast.SortByNulls_SORTBY_NULLS_DEFAULT {
+		b.fail(at, pgerr.InvalidColumnReference, "NULLS FIRST/LAST is not allowed in ON CONFLICT clause")
+	}
+	if elem.Name == "" {
+		return b.standalone("index expressions", elem.Expr, t.relation)
+	}
+	ordinal := slices.IndexFunc(t.def.Columns, func(c catalog.Column) bool { return c.Name == elem.Name })
+	if ordinal < 0 {
+		return b.fail(at, pgerr.UndefinedColumn, "column %q does not exist", elem.Name)
+	}
+	return t.node.Old[ordinal].Expr()
+}
+
+// infers reports whether an index has just the named keys, and a condition that follows from the given terms.
+func (b *binder) infers(t *target, index *catalog.Index, named, given []*expr.Expr) bool {
+	var keys []*expr.Expr
+	for _, key := range index.Keys {
+		keys = append(keys, b.stored(key.SQL, t.relation))
+	}
+	return allAmong(keys, named) && allAmong(named, keys) &&
+		(index.Where == "" || allAmong(expr.Conjuncts(b.stored(index.Where, t.relation)), given))
+}
+
+func allAmong(some, all []*expr.Expr) bool {
+	return !slices.ContainsFunc(some, func(e *expr.Expr) bool {
+		return !slices.ContainsFunc(all, func(other *expr.Expr) bool { return expr.Equal(e, other) })
+	})
 }

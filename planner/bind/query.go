@@ -104,7 +104,8 @@ func (b *binder) query(s *ast.SelectStmt) *result {
 		return &result{input: oneRow()}
 	}
 	defer b.enterQuery()()
-	b.refuse(nowhere, feature{"SELECT INTO", s.IntoClause != nil}, feature{"SELECT FOR UPDATE or SHARE", s.LockingClause != nil})
+	b.refuse(nowhere, feature{"SELECT INTO", s.IntoClause != nil})
+	b.checkLocking(s)
 	return b.with(s.WithClause, func() *result {
 		switch {
 		case s.Op != ast.SetOperation_SETOP_NONE:

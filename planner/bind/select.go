@@ -50,7 +50,8 @@ func (b *binder) selectQuery(s *ast.SelectStmt) *result {
 	input := b.from(s.FromClause, nil)
 	b.namedWindows(s.WindowClause)
 	list := b.selectList(s.TargetList)
-	input = plan.Filtered(input, b.clause("WHERE", s.WhereClause))
+	from, where := input, b.clause("WHERE", s.WhereClause)
+	input = plan.Filtered(from, where)
 	var having *expr.Expr
 	if s.HavingClause != nil {
 		lift := b.forbid(limits{forbids: "HAVING", allowsAggregates: true})
@@ -61,6 +62,9 @@ func (b *binder) selectQuery(s *ast.SelectStmt) *result {
 	g := b.groupBy(s, list)
 	if b.failed() {
 		return &result{input: oneRow()}
+	}
+	if s.LockingClause != nil {
+		return b.finish(b.lockRows(s, from, where, tail), list, tail)
 	}
 	if s.GroupClause != nil || having != nil || q.aggregates != nil || q.groupings != nil {
 		after := []**expr.Expr{&having}

@@ -134,6 +134,7 @@ func (b *binder) topQuery(n *ast.Node) *plan.Query {
 	var r *result
 	q := &plan.Query{}
 	if s := n.GetSelectStmt(); s != nil {
+		b.outermost = s
 		r, q.Fields = b.query(s), []plan.Field{}
 	} else {
 		r = b.modification(n)

@@ -25,6 +25,8 @@ type Modify struct {
 	Actions []*Action
 	// Conflict is what an insert does about an existing key. With nil, 23505.
 	Conflict *Conflict
+	// OneByOne changes a row only once the one before it has been taken.
+	OneByOne bool
 	// New lists, by ordinal, the columns that hold the row as it was written, or
 	// as it was before a delete. It is empty without RETURNING.
 	New []Column
@@ -67,6 +69,8 @@ type Conflict struct {
 	// Excluded, by ordinal, as the proposed one.
 	Action
 	Excluded []Column
+	// Arbiters names the key and unique indexes whose conflicts count. Nil stands for all.
+	Arbiters []string
 	// Blind says that the action has no When, and that each of its values is nil
 	// or the proposed one, so that it needs nothing from the existing row.
 	Blind bool

@@ -25,6 +25,8 @@ type Query struct {
 	Fields []Field
 	// Writes says that the query changes a table.
 	Writes bool
+	// OneScan says that it reads nothing but one scan, once.
+	OneScan bool
 	// CopyIn is set if Root has a CopyIn node; CopyOut if the rows go out as COPY data.
 	CopyIn, CopyOut *format.Copy
 }

@@ -6,10 +6,8 @@ import (
 
 	"pghbase/internal/expr"
 	"pghbase/internal/keyscan"
-	"pghbase/internal/ranges"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
-	"pghbase/internal/types"
 )
 
 // pointKey returns the one key, without its salt, that a filter can be true for
@@ -21,7 +19,7 @@ func (t *Table) pointKey(where *expr.Expr, request *table.Request) (key []byte, 
 	}
 	for _, ordinal := range t.def.Key {
 		c := t.columns[ordinal].codec
-		value, ok := equated(where, ordinal, request)
+		value, ok := request.Equated(ordinal)
 		if !ok || !c.Unique() {
 			return nil, false
 		}
@@ -34,23 +32,6 @@ func (t *Table) pointKey(where *expr.Expr, request *table.Request) (key []byte, 
 		}
 	}
 	return key, len(key) <= store.MaxKeyBytes
-}
-
-func equated(e *expr.Expr, ordinal int, request *table.Request) (types.Datum, bool) {
-	if e.Op == expr.And {
-		for _, term := range e.Args {
-			if value, ok := equated(term, ordinal, request); ok {
-				return value, true
-			}
-		}
-	} else if id, value, ok := ranges.Equality(e); ok {
-		for i := range request.IDs {
-			if request.IDs[i] == id && request.Ordinals[i] == ordinal {
-				return value, true
-			}
-		}
-	}
-	return types.Null, false
 }
 
 // lookup is a scan of one key, all in one allocation.

@@ -16,6 +16,7 @@ import (
 	"pghbase/internal/keyscan"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
+	"pghbase/internal/table"
 	"pghbase/internal/types"
 )
 
@@ -33,7 +34,7 @@ type Table struct {
 	create, noDeletes, serverTimestamps bool
 
 	keys        *keyscan.Table
-	projections projections
+	projections table.Projections[projection]
 }
 
 // column is where and how one column is stored.

@@ -2,7 +2,6 @@ package mapped
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -29,34 +28,8 @@ type output struct {
 	ordinal, position int
 }
 
-// projections remembers a table's recent projections.
-type projections struct {
-	sync.RWMutex
-	byOrdinals map[string]*projection
-}
-
-const maxProjections = 256
-
 func (t *Table) project(ordinals []int) *projection {
-	name := make([]byte, 0, 128)
-	for _, ordinal := range ordinals {
-		name = binary.AppendVarint(name, int64(ordinal))
-	}
-	cache := &t.projections
-	cache.RLock()
-	p := cache.byOrdinals[string(name)]
-	cache.RUnlock()
-	if p != nil {
-		return p
-	}
-	p = t.newProjection(ordinals)
-	cache.Lock()
-	defer cache.Unlock()
-	if cache.byOrdinals == nil || len(cache.byOrdinals) == maxProjections {
-		cache.byOrdinals = map[string]*projection{}
-	}
-	cache.byOrdinals[string(name)] = p
-	return p
+	return t.projections.Of(ordinals, t.newProjection)
 }
 
 func (t *Table) newProjection(ordinals []int) *projection {
