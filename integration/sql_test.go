@@ -13,6 +13,8 @@ package integration
 // rest with `go test ./integration -run TestSQL/NAME -rewrite`. An answer is the
 // columns' names and types with the rows, or a command tag, or a SQLSTATE. Rows
 // are sorted unless the statement has an ORDER BY outside all brackets.
+//
+// A script runs on owned tables and then, unless its name starts with owned_, on mapped ones.
 
 import (
 	"flag"
@@ -44,15 +46,21 @@ func TestSQL(t *testing.T) {
 			}
 			cases := readCases(t, path)
 			t.Run("postgres", func(t *testing.T) { checkCases(postgres(t), path, cases) })
-			t.Run("hbase", func(t *testing.T) {
-				s := onHBase(t)
-				checkCases(s.connect(t), path, s.mapTables(cases))
-			})
+			t.Run("owned", func(t *testing.T) { checkCases(onHBase(t).connect(t), path, cases) })
+			tables := (*site).mapTables
+			if strings.HasPrefix(filepath.Base(path), "owned_") {
+				tables = func(_ *site, cases []sqlCase) []sqlCase { return cases }
+			} else {
+				t.Run("mapped", func(t *testing.T) {
+					s := onHBase(t)
+					checkCases(s.connect(t), path, tables(s, cases))
+				})
+			}
 			t.Run("no shortcuts", func(t *testing.T) {
 				s := onEmbedded(t)
 				c := s.connect(t)
 				c.run("SET pghbase.pushdown = off; SET work_mem = '1MB'")
-				checkCases(c, path, s.mapTables(cases))
+				checkCases(c, path, tables(s, cases))
 			})
 		})
 	}

@@ -5,6 +5,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/expr"
+	"pghbase/internal/function"
 	"pghbase/internal/table/packed"
 	"pghbase/internal/types"
 )
@@ -48,10 +49,10 @@ func (ix *Index) bind(bind Binder) (err error) {
 		columns = append(columns, key.SQL)
 	}
 	for _, name := range ix.Index.Include {
-		columns = append(columns, catalog.Quote(name))
+		columns = append(columns, function.QuoteIdentifier(name))
 	}
 	for _, ordinal := range ix.primaryKey() {
-		columns = append(columns, catalog.Quote(ix.Table.Columns[ordinal].Name))
+		columns = append(columns, function.QuoteIdentifier(ix.Table.Columns[ordinal].Name))
 	}
 	ix.def = &catalog.Table{ID: ix.Index.ID, Schema: ix.Table.Schema, Name: ix.Index.Name, Kind: catalog.Owned, KeyName: ix.Index.Name}
 	for i, sql := range columns {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -23,24 +24,46 @@ func TestRandomWrites(t *testing.T) {
 		ours.expect(fmt.Sprintf("CREATE FOREIGN TABLE t ("+columns+") SERVER hbase OPTIONS (table '%s', family 'f'%s)",
 			"OPTIONS (encoding 'bytes')", "OPTIONS (cell 'g:b')", table, salt), created)
 		theirs.expect(fmt.Sprintf("CREATE TABLE t ("+columns+")", "", ""), "CREATE TABLE")
-		g, script := writeScript{rand.New(rand.NewPCG(seed, 0))}, []string{}
-		for range 500 {
-			sql := g.statement(theirs.PgConn().TxStatus())
-			script = append(script, sql)
-			got, want := ours.outcome(sql), theirs.outcome(withoutUpsert(sql))
-			// Which of several offending rows comes first depends on the order of the scan.
-			if !strings.Contains(sql, "VALUES") && strings.HasPrefix(want, "23") && len(got) > 5 {
-				got, want = got[:5], want[:5]
-			}
-			if got != want {
-				t.Fatalf("seed %d:\n%s\n got: %s\nwant: %s", seed, strings.Join(script[max(0, len(script)-30):], ";\n"), got, want)
-			}
-		}
-		ours.expect("COMMIT; SELECT 1", "...")
-		theirs.expect("COMMIT; SELECT 1", "...")
+		compareWrites(ours, theirs, seed, writeScript{rand.New(rand.NewPCG(seed, 0))}.statement)
 		ours.expect("SELECT * FROM t", theirs.outcome("SELECT * FROM t"), "DELETE FROM t; DROP FOREIGN TABLE t", "DROP FOREIGN TABLE")
 		theirs.expect("DROP TABLE t", "DROP TABLE")
 	}
+}
+
+func TestRandomWritesToOwnedTables(t *testing.T) {
+	ours, theirs := onHBase(t).connect(t), postgres(t)
+	for seed := range *writeSeeds {
+		g := writeScript{rand.New(rand.NewPCG(seed, 1))}
+		constraints, statement := "UNIQUE (b, j, k)", g.statement
+		if seed%2 == 1 {
+			constraints, statement = "UNIQUE (a), UNIQUE (b, c)", g.inOneOrder
+		}
+		create := "CREATE TABLE t (k int, j text, a int, b text, c int DEFAULT 7, PRIMARY KEY (k, j), " + constraints + ")"
+		ours.run(create + []string{"", " WITH (salt_buckets = 3, ttl = '1 day')"}[seed/2%2])
+		theirs.run(create)
+		compareWrites(ours, theirs, seed, statement)
+		ours.expect("SELECT * FROM t", theirs.outcome("SELECT * FROM t"), "DROP TABLE t", "DROP TABLE")
+		theirs.run("DROP TABLE t")
+	}
+}
+
+func compareWrites(ours, theirs *client, seed uint64, statement func(status byte) string) {
+	ours.t.Helper()
+	var script []string
+	for range 500 {
+		sql := statement(theirs.PgConn().TxStatus())
+		script = append(script, sql)
+		got, want := ours.outcome(sql), theirs.outcome(withoutUpsert(sql))
+		// Which of several offending rows comes first depends on the order of the scan.
+		if !strings.Contains(sql, "VALUES") && strings.HasPrefix(want, "23") && len(got) > 5 {
+			got, want = got[:5], want[:5]
+		}
+		if got != want {
+			ours.t.Fatalf("seed %d:\n%s\n got: %s\nwant: %s", seed, strings.Join(script[max(0, len(script)-30):], ";\n"), got, want)
+		}
+	}
+	ours.expect("COMMIT; SELECT 1", "...")
+	theirs.expect("COMMIT; SELECT 1", "...")
 }
 
 func withoutUpsert(sql string) string {
@@ -104,4 +127,15 @@ func (g writeScript) statement(status byte) string {
 		"MERGE INTO t USING (VALUES ($k, 'x'), ($k, 'y')) v (k, j) ON t.k = v.k AND t.j = v.j "+
 			"WHEN MATCHED AND t.a = $n THEN DELETE WHEN MATCHED THEN UPDATE SET a = $n, b = t.j WHEN NOT MATCHED THEN INSERT VALUES (v.k, v.j, $n, $s)",
 	))
+}
+
+var changesManyRows = regexp.MustCompile(`^(MERGE|INSERT INTO t SELECT|UPDATE)`)
+
+// inOneOrder is statement for a table that is unique on a and on (b, c), where the order of rows decides which clash.
+func (g writeScript) inOneOrder(status byte) string {
+	sql := g.statement(status)
+	if changesManyRows.MatchString(sql) {
+		return g.fill(g.pick("UPDATE t SET $S WHERE k = $k AND j = $j$r", "UPDATE t SET k = $k, a = $n WHERE a = $n$r"))
+	}
+	return strings.Replace(sql, "ON CONFLICT (k, j)", "ON CONFLICT "+g.pick("(k, j)", "(a)", "(c, b)"), 1)
 }
