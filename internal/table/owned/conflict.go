@@ -114,7 +114,7 @@ func (w *writer) follow(followers []follower, met map[int32]claim, edit *table.E
 		switch verdict := w.verdicts[f.leader]; {
 		case verdict == table.Written && !edit.Again:
 			w.verdicts[f.position] = table.Repeated
-		case met[f.leader] == f.claim:
+		case met[f.leader] == f.claim && (!edit.Updating || edit.Again): // Any other update may free the key.
 			w.verdicts[f.position], w.existing.Bytes[f.position] = verdict, w.existing.Bytes[f.leader]
 		default:
 			w.verdicts[f.position] = table.Stale

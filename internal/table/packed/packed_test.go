@@ -240,7 +240,8 @@ func FuzzDecode(f *testing.F) {
 		key = append(key, Field{Column: i, Desc: i%3 == 0, Nullable: i%2 == 0})
 	}
 	s := NewShape(columns, key)
-	f.Add(pack(s, nil, values...))
+	seedKey, seedValue := pack(s, nil, values...)
+	f.Add(seedKey, seedValue)
 	f.Fuzz(func(t *testing.T, key, value []byte) {
 		if s.NewDecoder(all).Decode(oneRow(columns), 0, key, value) && value[0]>>versionShift != formatVersion {
 			t.Errorf("%x was read, but is of another version", value)
