@@ -14,7 +14,11 @@ import (
 )
 
 // Program evaluates one expression. One goroutine uses it.
-type Program struct{ root node }
+type Program struct {
+	root node
+	// slicer is nil unless the program is large.
+	slicer *slicer
+}
 
 // node is the running state of one Expr.
 type node struct {
@@ -61,16 +65,30 @@ func Compile(e *Expr, layout []ColumnID, scope *Scope) (*Program, error) {
 		scope = noSession
 	}
 	p := &Program{}
-	return p, p.root.compile(e, layout, scope, nil)
+	if err := p.root.compile(e, layout, scope, nil); err != nil {
+		return nil, err
+	}
+	p.slicer = newSlicer(&p.root, len(layout))
+	return p, nil
 }
 
 // Eval returns the values at b's selected positions, valid until the next call
 // and for as long as b is.
-func (p *Program) Eval(b *vector.Batch) (*vector.Vector, error) { return p.root.eval(b.Cols, b.Sel) }
+func (p *Program) Eval(b *vector.Batch) (*vector.Vector, error) {
+	if p.slicer != nil {
+		return p.slicer.eval(&p.root, b)
+	}
+	return p.root.eval(b.Cols, b.Sel)
+}
 
 // Filter returns b's selected positions at which the expression is true, valid
 // until the next call.
-func (p *Program) Filter(b *vector.Batch) ([]int32, error) { return p.root.filter(b.Cols, b.Sel) }
+func (p *Program) Filter(b *vector.Batch) ([]int32, error) {
+	if p.slicer != nil {
+		return p.slicer.filter(&p.root, b)
+	}
+	return p.root.filter(b.Cols, b.Sel)
+}
 
 // Value evaluates an expression that has no input columns.
 func Value(e *Expr, scope *Scope) (types.Datum, error) {
