@@ -9,8 +9,8 @@ import (
 
 // Snapshot is one version of the catalog. Nothing in it ever changes.
 type Snapshot struct {
-	// version is the storage's name for this snapshot.
-	version string
+	epoch int64
+	log   changeLog
 	contents
 }
 
@@ -22,7 +22,7 @@ type contents struct {
 
 type schema struct {
 	ID     uint32
-	Tables map[string]*Table
+	Tables map[string]*Table `json:"-"`
 	// Gateway serves the session that a temporary schema belongs to.
 	Gateway uint64 `json:",omitempty"`
 }
@@ -43,6 +43,9 @@ func initial() *Snapshot {
 		Roles:   map[string]*Role{},
 	}}
 }
+
+// Epoch counts the commits that made the snapshot. In a draft it does not count the draft's own.
+func (s *Snapshot) Epoch() int64 { return s.epoch }
 
 // HasSchema reports whether a schema exists.
 func (s *Snapshot) HasSchema(name string) bool { return s.Schemas[name] != nil }
@@ -93,16 +96,21 @@ func (s *Snapshot) HasRoles() bool { return len(s.Roles) > 0 }
 
 // With returns the snapshot that changes would lead to, and stores nothing.
 func (s *Snapshot) With(changes ...Change) (*Snapshot, error) {
-	d := &Draft{Snapshot{contents: contents{maps.Clone(s.Schemas), maps.Clone(s.Roles)}}}
-	for name, old := range d.Schemas {
-		d.Schemas[name] = &schema{old.ID, maps.Clone(old.Tables), old.Gateway}
-	}
+	d := s.draft()
 	for _, change := range changes {
 		if err := change(d); err != nil {
 			return nil, err
 		}
 	}
 	return &d.Snapshot, nil
+}
+
+func (s *Snapshot) draft() *Draft {
+	d := &Draft{Snapshot{s.epoch, s.log, contents{maps.Clone(s.Schemas), maps.Clone(s.Roles)}}}
+	for name, old := range d.Schemas {
+		d.Schemas[name] = &schema{old.ID, maps.Clone(old.Tables), old.Gateway}
+	}
+	return d
 }
 
 // Draft is a snapshot in the making. Its methods check nothing: a Change looks first.

@@ -2,105 +2,233 @@ package catalog
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"strconv"
+	"maps"
+	"slices"
+	"strings"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
+	"pghbase/internal/txn"
 )
 
-// storage keeps the whole catalog in one row, so that one conditional write
-// changes it. The version cell is unique to each write, and small enough to poll.
-type storage struct {
-	store store.Store
-	table string
+// Each object is a row: a format byte and JSON. Schemas sort before their tables.
+const (
+	// lockKey has no value. Every change writes it first, so changes take turns.
+	lockKey = "lock"
+	logKey  = "log"
+
+	rolePrefix   = "role/"
+	schemaPrefix = "schema/"
+	// A table's key goes on with its schema, a zero byte and its name.
+	tablePrefix = "table/"
+
+	format = 1
+	// maxLogged is how many keys the log holds before it starts again.
+	maxLogged = 64
+)
+
+// changeLog lets a gateway that is a little behind read only what changed.
+type changeLog struct {
+	// Changed has every key that was written after epoch Since, with the last epoch that wrote it.
+	Since   int64
+	Changed map[string]int64
 }
 
-// format is the version of the stored form.
-const format = 1
-
-var (
-	catalogRow  = []byte("catalog")
-	versionCell = store.Column{Family: "v", Qualifier: "version"}
-	formatCell  = store.Column{Family: "c", Qualifier: "format"}
-	bodyCell    = store.Column{Family: "c", Qualifier: "body"}
-)
-
-func newStorage(s store.Store, namespace string) storage { return storage{s, namespace + ":catalog"} }
-
-func (s storage) create(ctx context.Context) error {
-	_, err := s.store.DescribeTable(ctx, s.table)
-	if pgerr.Is(err, pgerr.FDWTableNotFound) {
-		families := []store.Family{{Name: bodyCell.Family}, {Name: versionCell.Family}}
-		err = s.store.CreateTable(ctx, store.Table{Name: s.table, Families: families}, nil)
+func (l changeLog) with(keys []string, epoch int64) changeLog {
+	next := changeLog{l.Since, map[string]int64{}}
+	switch {
+	case len(keys) > maxLogged:
+		return changeLog{Since: epoch}
+	case len(keys)+len(l.Changed) > maxLogged:
+		next.Since = epoch - 1
+	default:
+		maps.Copy(next.Changed, l.Changed)
 	}
-	if pgerr.Is(err, pgerr.DuplicateTable) {
+	for _, key := range keys {
+		next.Changed[key] = epoch
+	}
+	return next
+}
+
+// empty is the catalog that has no rows.
+func empty() *Snapshot {
+	return &Snapshot{contents: contents{Schemas: map[string]*schema{}, Roles: map[string]*Role{}}}
+}
+
+// difference lists the rows in which two snapshots differ.
+type difference struct {
+	// rows has nil for an object that is gone.
+	rows   map[string]any
+	alters bool
+}
+
+func compare[T any](d *difference, prefix string, old, next map[string]*T, same func(a, b *T) bool) {
+	for name, was := range old {
+		if is := next[name]; is == nil || !same(was, is) {
+			d.rows[prefix+name], d.alters = nil, true
+		}
+	}
+	for name, is := range next {
+		if was := old[name]; was == nil || !same(was, is) {
+			d.rows[prefix+name] = is
+		}
+	}
+}
+
+func identical[T any](a, b *T) bool { return a == b }
+
+func differ(old, next *Snapshot) difference {
+	d := difference{rows: map[string]any{}}
+	compare(&d, rolePrefix, old.Roles, next.Roles, identical)
+	compare(&d, schemaPrefix, old.Schemas, next.Schemas, func(a, b *schema) bool { return a.ID == b.ID && a.Gateway == b.Gateway })
+	for name, is := range next.Schemas {
+		compare(&d, tablePrefix+name+"\x00", old.tablesOf(name), is.Tables, identical)
+	}
+	for name, was := range old.Schemas {
+		if !next.HasSchema(name) {
+			compare(&d, tablePrefix+name+"\x00", was.Tables, nil, identical)
+		}
+	}
+	return d
+}
+
+func (s *Snapshot) tablesOf(schema string) map[string]*Table {
+	if !s.HasSchema(schema) {
 		return nil
 	}
-	return err
+	return s.Schemas[schema].Tables
 }
 
-// load returns the stored catalog, which is known itself if that is still current.
-func (s storage) load(ctx context.Context, known *Snapshot) (*Snapshot, error) {
-	cells, err := s.get(ctx, versionCell)
-	if err != nil || cells[versionCell] == known.version {
-		return known, err
+// fill adds the rows that changed to a batch, and if there are any gives New its epoch.
+func (s *Staged) fill(b *txn.Batch) error {
+	d := differ(s.Old, s.New)
+	if s.alters = d.alters; len(d.rows) == 0 {
+		return nil
 	}
-	if cells, err = s.get(ctx, versionCell, formatCell, bodyCell); err != nil {
-		return nil, err
+	if s.Old.epoch == 0 {
+		d = differ(empty(), s.New)
 	}
-	if cells[formatCell] != strconv.Itoa(format) {
-		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
-			"the catalog in table %q has format %q, but this pghbase reads format %d", s.table, cells[formatCell], format).
-			WithHint("Run the version of pghbase that wrote it, or use another --namespace.")
+	s.New.epoch++
+	s.New.log = s.Old.log.with(slices.Collect(maps.Keys(d.rows)), s.New.epoch)
+	d.rows[logKey] = s.New.log
+	for key, object := range d.rows {
+		op := txn.Op{Table: s.catalog.table, Key: []byte(key), Delete: object == nil}
+		if object != nil {
+			body, err := json.Marshal(object)
+			if err != nil {
+				return err
+			}
+			op.Value = append([]byte{format}, body...)
+		}
+		b.Row(op, false)
 	}
-	snapshot := &Snapshot{version: cells[versionCell]}
-	if err := json.Unmarshal([]byte(cells[bodyCell]), &snapshot.contents); err != nil {
-		return nil, pgerr.New(pgerr.DataCorrupted, "the catalog in table %q is damaged: %w", s.table, err)
-	}
-	return snapshot, nil
+	return nil
 }
 
-func (s storage) get(ctx context.Context, columns ...store.Column) (map[store.Column]string, error) {
-	block, err := s.store.Get(ctx, store.Read{Table: s.table, Columns: columns}, [][]byte{catalogRow})
+// load reads the newest catalog, given an older one.
+func (c *Catalog) load(ctx context.Context, known *Snapshot) (*Snapshot, error) {
+	tx := c.gateway.Begin()
+	defer tx.Rollback(ctx)
+	st, err := tx.Statement(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer block.Release()
-	cells := map[store.Column]string{}
-	var c store.Cell
-	for row := block.Row(0); len(row) > 0; {
-		row = row.Next(&c)
-		cells[store.Column{Family: string(c.Family), Qualifier: string(c.Qualifier)}] = string(c.Value)
+	reader, err := st.Reader(ctx, c.table)
+	if err != nil {
+		return nil, err
 	}
-	return cells, nil
+	l := loader{c.table, reader, empty().draft()}
+	if err := l.get(ctx, []string{logKey}); err != nil {
+		return nil, err
+	}
+	if log := l.log; known.epoch == 0 || known.epoch < log.Since {
+		err = reader.Scan(ctx, store.Range{}, l.putAll)
+	} else {
+		l.Draft = known.draft()
+		l.log = log
+		err = l.get(ctx, slices.DeleteFunc(slices.Sorted(maps.Keys(log.Changed)), func(key string) bool { return log.Changed[key] <= known.epoch }))
+	}
+	if err == nil {
+		l.epoch, err = st.Epoch(ctx)
+	}
+	return &l.Snapshot, err
 }
 
-// replace stores next and gives it a version, unless old is no longer current.
-func (s storage) replace(ctx context.Context, old, next *Snapshot) (replaced bool, err error) {
-	body, err := json.Marshal(next.contents)
+// loader reads rows into a draft.
+type loader struct {
+	table  string
+	reader *txn.Reader
+	*Draft
+}
+
+// get brings some rows up to date, in the order of their keys.
+func (l *loader) get(ctx context.Context, keys []string) error {
+	rows := make([][]byte, len(keys))
+	for i, key := range keys {
+		rows[i] = []byte(key)
+	}
+	found, err := l.reader.Get(ctx, rows)
 	if err != nil {
-		return false, err
+		return err
 	}
-	if limit := store.MaxCellBytes - store.MaxKeyBytes; len(body) > limit {
-		return false, pgerr.New(pgerr.ProgramLimitExceeded, "the catalog would take %d bytes, and the limit is %d", len(body), limit)
+	for i, key := range keys {
+		if !slices.ContainsFunc(found, func(v txn.Version) bool { return v.Position == i }) {
+			l.remove(key)
+		}
 	}
-	next.version = rand.Text()
-	outcomes, err := s.store.Write(ctx, s.table, []store.Mutation{{
-		Row: catalogRow,
-		If:  []store.Condition{{Column: versionCell, Value: []byte(old.version)}},
-		Changes: []store.Change{
-			{Column: versionCell, Value: []byte(next.version)},
-			{Column: formatCell, Value: []byte(strconv.Itoa(format))},
-			{Column: bodyCell, Value: body},
-		},
-	}})
-	if outcomes[0] != store.Unknown {
-		return outcomes[0] == store.Applied, err
+	return l.putAll(found)
+}
+
+func (l *loader) remove(key string) {
+	if name, ok := strings.CutPrefix(key, rolePrefix); ok {
+		delete(l.Roles, name)
+	} else if name, ok := strings.CutPrefix(key, schemaPrefix); ok {
+		l.DropSchema(name)
+	} else if path, ok := strings.CutPrefix(key, tablePrefix); ok {
+		schema, name, _ := strings.Cut(path, "\x00")
+		delete(l.tablesOf(schema), name)
 	}
-	if cells, _ := s.get(ctx, versionCell); cells[versionCell] == next.version {
-		return true, nil
+}
+
+func (l *loader) putAll(rows []txn.Version) error {
+	for _, row := range rows {
+		if string(row.Key) == lockKey {
+			continue
+		}
+		if len(row.Value) == 0 || row.Value[0] != format {
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the catalog in table %q is not of format %d, which this pghbase reads", l.table, format).
+				WithHint("Run the version of pghbase that wrote it, or use another --namespace.")
+		}
+		if err := l.put(string(row.Key), row.Value[1:]); err != nil {
+			return pgerr.New(pgerr.DataCorrupted, "row %q of the catalog in table %q is damaged: %w", row.Key, l.table, err)
+		}
 	}
-	return false, pgerr.New(pgerr.StatementCompletionUnknown, "the catalog may or may not have been changed: %w", err)
+	return nil
+}
+
+func (l *loader) put(key string, body []byte) error {
+	if key == logKey {
+		return json.Unmarshal(body, &l.log)
+	}
+	if name, ok := strings.CutPrefix(key, rolePrefix); ok {
+		l.Roles[name] = new(Role)
+		return json.Unmarshal(body, l.Roles[name])
+	}
+	if name, ok := strings.CutPrefix(key, schemaPrefix); ok {
+		if !l.HasSchema(name) {
+			l.AddSchema(name, 0, 0)
+		}
+		*l.Schemas[name] = schema{Tables: l.tablesOf(name)}
+		return json.Unmarshal(body, l.Schemas[name])
+	}
+	t := new(Table)
+	if err := json.Unmarshal(body, t); err != nil {
+		return err
+	}
+	if !l.HasSchema(t.Schema) {
+		return pgerr.New(pgerr.InvalidSchemaName, "schema %q does not exist", t.Schema)
+	}
+	l.PutTable(t)
+	return nil
 }

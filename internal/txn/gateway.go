@@ -37,6 +37,8 @@ type Gateway struct {
 
 	// mu guards the rest, and what members, transactions and waiters share.
 	mu sync.Mutex
+	// origin is the first id that the gateway took.
+	origin int64
 	// members are the gateway's records. New transactions join the last; any others are draining.
 	members []*member
 	// joined is closed and replaced when a member is added.
@@ -159,3 +161,30 @@ func (g *Gateway) FreshEpoch(ctx context.Context) (int64, error) {
 	defer g.mu.Unlock()
 	return g.epoch, err
 }
+
+// ID names the gateway for as long as it runs. No other has it, before or after.
+func (g *Gateway) ID() uint64 {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return uint64(g.origin)
+}
+
+// Alive returns the IDs of the gateways that are running. One that is missing can
+// commit nothing that it has begun, but may come back after a long pause.
+func (g *Gateway) Alive(ctx context.Context) (map[uint64]bool, error) {
+	s, err := g.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	alive := map[uint64]bool{}
+	for _, r := range s.records {
+		if !r.dead {
+			alive[uint64(r.origin)] = true
+		}
+	}
+	return alive, nil
+}
+
+// Ledger names a store table and family for rows that stand outside transactions.
+// Their keys must not start with "state", "archive/" or "counter/".
+func (g *Gateway) Ledger() (table, family string) { return g.state.row.Table, stateFamily }

@@ -70,7 +70,8 @@ func (m *member) prepare() (b *beat, r *record, epochs int64) {
 	defer g.mu.Unlock()
 	m.due.lower()
 	b, m.next = m.next, newBeat()
-	r = &record{gateway: m.id, beats: m.stored.beats + 1, serial: m.serial, pin: m.oldestPin(), epoch: g.epoch, aborted: m.aborted}
+	r = &record{gateway: m.id, origin: g.origin, beats: m.stored.beats + 1, serial: m.serial, epoch: g.epoch, aborted: m.aborted}
+	r.pin, r.busyPin = m.oldestPins(nil)
 	for serial, t := range m.open {
 		if !t.committing {
 			r.open = append(r.open, serial)
@@ -142,7 +143,7 @@ func (m *member) finish(b *beat) {
 	for _, t := range b.commits {
 		t.release()
 	}
-	if m != g.members[len(g.members)-1] && len(m.pins) == 0 {
+	if m != g.members[len(g.members)-1] && len(m.holders) == 0 {
 		m.end(errDeclaredDead)
 	}
 }

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 	"time"
@@ -24,7 +25,8 @@ type member struct {
 	serial  uint64
 	open    map[uint64]*Txn
 	aborted []uint64
-	pins    map[int64]int
+	// holders are the transactions that have pins.
+	holders map[*Txn]struct{}
 	next    *beat
 	// trouble is why the last heartbeat was not answered.
 	trouble error
@@ -44,9 +46,10 @@ func (g *Gateway) register(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	m := &member{g: g, id: gateway, due: newSignal(), open: map[uint64]*Txn{}, pins: map[int64]int{}, next: newBeat()}
+	m := &member{g: g, id: gateway, due: newSignal(), open: map[uint64]*Txn{}, holders: map[*Txn]struct{}{}, next: newBeat()}
 	g.mu.Lock()
-	m.stored = &record{gateway: gateway, pin: gateway, epoch: max(g.epoch, before.epoch)}
+	g.origin = cmp.Or(g.origin, gateway)
+	m.stored = &record{gateway: gateway, origin: g.origin, pin: gateway, busyPin: gateway, epoch: max(g.epoch, before.epoch)}
 	g.mu.Unlock()
 	sent := time.Now()
 	after, err := g.state.replace(ctx, nil, m.stored, 0, false)
@@ -76,20 +79,18 @@ func (m *member) fate() error {
 	return context.Cause(m.life)
 }
 
-// oldestPin needs g.mu.
-func (m *member) oldestPin() int64 {
-	oldest := m.g.counter
-	for pin := range m.pins {
-		oldest = min(oldest, pin)
+// oldestPins returns the pin and busyPin of a record, leaving out a transaction if one is given. It needs g.mu.
+func (m *member) oldestPins(but *Txn) (pin, busyPin int64) {
+	pin, busyPin = m.g.counter, m.g.counter
+	for t := range m.holders {
+		if t == but {
+			continue
+		}
+		if pin = min(pin, t.oldestPin()); !t.parked {
+			busyPin = min(busyPin, t.oldestPin())
+		}
 	}
-	return oldest
-}
-
-// unpin needs g.mu.
-func (m *member) unpin(pin int64) {
-	if m.pins[pin]--; m.pins[pin] == 0 {
-		delete(m.pins, pin)
-	}
+	return pin, busyPin
 }
 
 // lease returns once it is sure that the member's pins held until the call, so

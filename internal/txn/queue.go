@@ -107,7 +107,7 @@ func (w *wait) precedes(who id, key uint64, since int64) bool {
 	return w.key == key && w.who != who && w.since < since
 }
 
-func (o *Op) hash() uint64 { return xxh3.HashSeed(o.Key, xxh3.HashString(o.Table)) }
+func (o *Op) hash() uint64 { return xxh3.HashSeed(o.Key, xxh3.HashString(o.Table)) | 1 }
 
 // ahead returns the transaction that has waited longest for an op's key, if longer than this one.
 func (w *writer) ahead(o *op) (first id) {
@@ -132,7 +132,7 @@ func (w *writer) enqueue(o *op, rival id) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if w.turn == nil {
-		w.turn = &waiter{wait: wait{who: w.self, since: w.ticket.stamp}}
+		w.turn = &waiter{wait: wait{who: w.self, since: w.ticket.stamp, pin: w.t.oldestPin()}}
 		// Other gateways must learn of the first waiter soon. Commits will tell them of the rest.
 		if !slices.ContainsFunc(g.queue.waiters, func(other *waiter) bool { return other.key == key }) {
 			g.tellOthers()
@@ -179,28 +179,40 @@ func (w *writer) awaitTurn(ctx context.Context) error {
 }
 
 // checkDeadlock fails the waiter that was the last to join a lasting cycle.
-func (w *writer) checkDeadlock() error {
-	t := w.turn
-	w.g.mu.Lock()
-	reached := []id{t.rival}
-	w.g.mu.Unlock()
-	for i := 0; i < len(reached); i++ {
-		for _, other := range w.waits {
-			if other.who == reached[i] && other.since < t.since && !slices.Contains(reached, other.rival) {
-				reached = append(reached, other.rival)
-			}
-		}
-	}
+func (g *Gateway) checkDeadlock(t *waiter, waits []wait) error {
+	g.mu.Lock()
+	self := t.wait
+	g.mu.Unlock()
 	switch {
-	case !slices.Contains(reached, w.self):
+	case !self.closesCycle(waits):
 		t.encircled = time.Time{}
 	case t.encircled.IsZero():
 		t.encircled = time.Now()
 	case time.Since(t.encircled) >= deadlockAfter:
 		return pgerr.New(pgerr.DeadlockDetected, "deadlock detected").
-			WithDetail("The transaction waits for a row that another holds, which in turn waits for this one.")
+			WithDetail("The transaction waits for another, which in turn waits for it.")
 	}
 	return nil
+}
+
+// closesCycle reports whether earlier waits lead from this one back to it.
+func (w wait) closesCycle(waits []wait) bool {
+	for reached, i := []wait{w}, 0; i < len(reached); i++ {
+		if i > 0 && reached[i].needs(&w) {
+			return true
+		}
+		for _, other := range waits {
+			if other.since < w.since && reached[i].needs(&other) && !slices.Contains(reached, other) {
+				reached = append(reached, other)
+			}
+		}
+	}
+	return false
+}
+
+// needs reports whether w cannot end before the transaction of another wait does.
+func (w *wait) needs(other *wait) bool {
+	return w.rival == other.who || w.key == atBarrier && w.who != other.who && other.pin < w.since
 }
 
 func (s *Statement) takePlace() *waiter { return s.swapPlace(nil) }

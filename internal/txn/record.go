@@ -4,25 +4,33 @@ import "slices"
 
 // record is what a gateway says of itself in the state row.
 type record struct {
-	gateway int64
-	dead    bool
-	beats   int64
+	// origin is the first id that the gateway had.
+	gateway, origin int64
+	dead            bool
+	beats           int64
 	// serial is the last one issued.
 	serial uint64
-	// pin is the oldest that the gateway holds, and epoch the newest that it has seen.
-	pin, epoch    int64
+	// pin is the oldest that the gateway holds. busyPin leaves out the transactions
+	// that have written nothing and are at a barrier of their own.
+	pin, busyPin int64
+	// epoch is the newest that the gateway has seen.
+	epoch         int64
 	open, aborted []uint64
 	waits         []wait
 }
 
-// wait is a transaction's place in the queue for a key.
+// wait is a transaction's place in the queue for a key, or at a barrier.
 type wait struct {
 	who, rival id
-	// key is a hash. A collision only makes someone wait their turn needlessly.
+	// key is an odd hash, or atBarrier. A collision only makes someone wait their turn needlessly.
 	key uint64
-	// since is the stamp of the first attempt that failed.
+	// since is the stamp of the first attempt that failed, or of the barrier.
 	since int64
+	// pin is the transaction's own, by which it may hold up a barrier.
+	pin int64
 }
+
+const atBarrier = 0
 
 // status is what has become of a transaction.
 type status uint8
@@ -58,13 +66,14 @@ func (r *record) encode() []byte {
 	if r.dead {
 		first |= deletedFlag
 	}
-	b := appendNumbers(append(make([]byte, 0, 64), first), uint64(r.gateway), uint64(r.beats), r.serial, uint64(r.pin), uint64(r.epoch))
+	b := appendNumbers(append(make([]byte, 0, 64), first),
+		uint64(r.gateway), uint64(r.origin), uint64(r.beats), r.serial, uint64(r.pin), uint64(r.busyPin), uint64(r.epoch))
 	for _, serials := range [...][]uint64{r.open, r.aborted} {
 		b = appendNumbers(appendNumbers(b, uint64(len(serials))), serials...)
 	}
 	b = appendNumbers(b, uint64(len(r.waits)))
 	for _, w := range r.waits {
-		b = appendNumbers(b, w.who.serial, uint64(w.rival.gateway), w.rival.serial, w.key, uint64(w.since))
+		b = appendNumbers(b, w.who.serial, uint64(w.rival.gateway), w.rival.serial, w.key, uint64(w.since), uint64(w.pin))
 	}
 	return b
 }
@@ -74,14 +83,15 @@ func decodeRecord(stored []byte) (*record, error) {
 		return nil, unreadable("a gateway's record")
 	}
 	d := decoder{rest: stored[1:]}
-	r := &record{dead: stored[0]&deletedFlag != 0, gateway: d.int(), beats: d.int(), serial: d.uint(), pin: d.int(), epoch: d.int()}
+	r := &record{dead: stored[0]&deletedFlag != 0,
+		gateway: d.int(), origin: d.int(), beats: d.int(), serial: d.uint(), pin: d.int(), busyPin: d.int(), epoch: d.int()}
 	for _, serials := range [...]*[]uint64{&r.open, &r.aborted} {
 		for range d.count() {
 			*serials = append(*serials, d.uint())
 		}
 	}
 	for range d.count() {
-		r.waits = append(r.waits, wait{who: id{r.gateway, d.uint()}, rival: id{d.int(), d.uint()}, key: d.uint(), since: d.int()})
+		r.waits = append(r.waits, wait{who: id{r.gateway, d.uint()}, rival: id{d.int(), d.uint()}, key: d.uint(), since: d.int(), pin: d.int()})
 	}
 	if d.failed || len(d.rest) > 0 {
 		return nil, unreadable("a gateway's record")

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -58,7 +59,7 @@ func (t *Txn) Statement(ctx context.Context) (*Statement, error) {
 	}
 	t.numbered++
 	s := &Statement{t: t, member: t.member, number: t.numbered, pin: g.counter, repeatable: t.Repeatable}
-	t.member.pins[s.pin]++
+	t.member.holders[t] = struct{}{}
 	t.statements = append(t.statements, s)
 	return s, nil
 }
@@ -93,11 +94,8 @@ func (s *Statement) release() {
 		return
 	}
 	t := s.t
-	s.member.unpin(s.pin)
 	t.statements = slices.DeleteFunc(t.statements, func(other *Statement) bool { return other == s })
-	if len(t.statements) == 0 && t.pin == 0 {
-		t.member = nil
-	}
+	t.detach()
 	t.g.leave(s.takePlace(), false)
 }
 
@@ -191,7 +189,7 @@ func (s *Statement) hold(writer bool) error {
 	if s.closed.Load() {
 		return s.ended()
 	}
-	t.keep(s.pin)
+	t.pin = min(s.pin, cmp.Or(t.pin, newest))
 	if writer && t.id == (id{}) {
 		m.serial++
 		t.id, m.open[m.serial] = id{m.id, m.serial}, t

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -29,6 +30,8 @@ type Txn struct {
 	// pin outlives the statements, if it is not 0.
 	pin        int64
 	committing bool
+	// parked says that the transaction is at a barrier, and has written nothing.
+	parked bool
 	// released is the queue's event count when the transaction last withdrew a version.
 	released uint64
 
@@ -64,16 +67,27 @@ func (t *Txn) usable() error {
 	return t.over
 }
 
-// keep makes a statement's pin last until the transaction ends. It needs g.mu.
-func (t *Txn) keep(pin int64) {
-	if t.pin != 0 && t.pin <= pin {
-		return
+func (t *Txn) wrote() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.lastStamp > 0
+}
+
+// oldestPin needs g.mu.
+func (t *Txn) oldestPin() int64 {
+	if len(t.statements) > 0 {
+		return min(t.statements[0].pin, cmp.Or(t.pin, newest))
 	}
-	t.member.pins[pin]++
-	if t.pin != 0 {
-		t.member.unpin(t.pin)
+	return t.pin
+}
+
+// detach leaves the member, if the transaction has no pin any more. It needs g.mu.
+func (t *Txn) detach() {
+	if t.member != nil && t.oldestPin() == 0 {
+		delete(t.member.holders, t)
+		delete(t.member.open, t.id.serial)
+		t.member = nil
 	}
-	t.pin = pin
 }
 
 // release gives up all that the transaction holds. The next heartbeat will show it
@@ -82,11 +96,8 @@ func (t *Txn) release() {
 	for len(t.statements) > 0 {
 		t.statements[0].release()
 	}
-	if t.pin != 0 {
-		t.member.unpin(t.pin)
-		delete(t.member.open, t.id.serial)
-		t.member, t.pin = nil, 0
-	}
+	t.pin = 0
+	t.detach()
 	if t.id != (id{}) {
 		t.g.queue.announce()
 	}

@@ -118,7 +118,7 @@ func (w *writer) step(ctx context.Context) (handedBack bool, err error) {
 			}
 		}
 		// Only a transaction that has written may hold the key itself, and so must look.
-		if w.turn != nil && !w.wrote() {
+		if w.turn != nil && !w.t.wrote() {
 			return false, nil
 		}
 	}
@@ -126,12 +126,6 @@ func (w *writer) step(ctx context.Context) (handedBack bool, err error) {
 		return w.look(ctx)
 	}
 	return w.attemptRows(ctx)
-}
-
-func (w *writer) wrote() bool {
-	w.t.mu.Lock()
-	defer w.t.mu.Unlock()
-	return w.t.lastStamp > 0
 }
 
 // takeTicket prefers a spare one, unless the transaction has put something above its stamp.
@@ -164,7 +158,7 @@ func (w *writer) look(ctx context.Context) (handedBack bool, err error) {
 	}
 	if blocked != nil {
 		w.enqueue(blocked, rival)
-		return false, w.checkDeadlock()
+		return false, w.g.checkDeadlock(w.turn, w.waits)
 	}
 	w.clearTurn()
 	w.mu.Lock()
