@@ -39,15 +39,16 @@ type Database struct {
 
 // Open opens a database, and creates it if the namespace has none.
 func Open(ctx context.Context, config Config) (*Database, error) {
-	shared, err := catalog.Open(ctx, config.Store, config.Namespace)
-	if err != nil {
-		return nil, err
-	}
 	gateway, err := txn.Open(ctx, config.Store, config.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	return &Database{config: config, gateway: gateway, catalog: shared, ledger: &ledger{store: config.Store, table: config.Namespace + ":catalog", family: "c"}}, nil
+	shared, err := catalog.Open(ctx, config.Store, gateway, config.Namespace)
+	if err != nil {
+		return nil, errors.Join(err, gateway.Close())
+	}
+	table, family := gateway.Ledger()
+	return &Database{config: config, gateway: gateway, catalog: shared, ledger: &ledger{store: config.Store, table: table, family: family}}, nil
 }
 
 // Close aborts the open transactions, and tells the other gateways not to wait for this one.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"pghbase/catalog"
-	"pghbase/internal/pgerr"
 	"pghbase/internal/table"
 )
 
@@ -100,8 +99,8 @@ func (t *Txn) RollbackTo(ctx context.Context, s Savepoint) error {
 	return t.Txn.RollbackTo(ctx, s.rows)
 }
 
-// Commit applies the changes of definition, and then writes the rows. It ends
-// the transaction whatever it returns.
+// Commit applies the changes of definition together with the rows of owned tables,
+// and then writes those of mapped ones. It ends the transaction whatever it returns.
 func (t *Txn) Commit(ctx context.Context) error {
 	if len(t.changes) == 0 {
 		return t.Txn.Commit(ctx)
@@ -109,33 +108,27 @@ func (t *Txn) Commit(ctx context.Context) error {
 	if t.dropOnCommit != nil {
 		t.changes = append(t.changes, dropIDs(t.dropOnCommit))
 	}
-	defined := false
-	err := t.CommitAfter(ctx, func() error {
-		err := t.commitChanges(ctx)
-		defined = err == nil
+	var staged *catalog.Staged
+	return t.CommitAround(ctx, func() (err error) {
+		if err = t.createTables(ctx); err == nil {
+			staged, err = t.db.catalog.Stage(ctx, t.Owned, t.changes...)
+		}
 		return err
-	})
-	if err != nil && defined {
-		return pgerr.New(pgerr.StatementCompletionUnknown,
-			"the transaction's changes of definition were committed, but not all of its rows: %w", err).
-			WithDetail("%s", pgerr.From(err).Detail)
-	}
-	return err
+	}, func() { staged.Committed(ctx) })
 }
 
-func (t *Txn) commitChanges(ctx context.Context) error {
-	if t.store.count() > 0 {
-		// A commit that is bound to fail must not leave a table behind.
-		base, err := t.db.catalog.Refresh(ctx)
-		if err != nil {
-			return err
-		}
-		if _, err := base.With(t.changes...); err != nil {
-			return err
-		}
-		if err := t.store.create(ctx); err != nil {
-			return err
-		}
+// createTables makes the HBase tables that new mappings ask for.
+func (t *Txn) createTables(ctx context.Context) error {
+	if t.store.count() == 0 {
+		return nil
 	}
-	return t.db.catalog.Update(ctx, t.changes...)
+	// A commit that is bound to fail must not leave a table behind.
+	base, err := t.db.catalog.Refresh(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := base.With(t.changes...); err != nil {
+		return err
+	}
+	return t.store.create(ctx)
 }

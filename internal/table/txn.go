@@ -140,14 +140,15 @@ func (t *Txn) RollbackTo(ctx context.Context, s Savepoint) error {
 
 // Commit makes the writes take effect, and ends the transaction whatever it returns.
 func (t *Txn) Commit(ctx context.Context) error {
-	return t.CommitAfter(ctx, func() error { return nil })
+	return t.CommitAround(ctx, func() error { return nil }, func() {})
 }
 
-// CommitAfter is Commit, with a step that runs once no conflict is in sight and
-// before any row takes effect. If the step fails, none does.
+// CommitAround is Commit, with a step that runs once no conflict is in sight and
+// before any row takes effect. If the step fails, none does. It calls committed
+// once Owned has.
 //
 // Owned tables commit before mapped ones are sent, since only the first can be undone.
-func (t *Txn) CommitAfter(ctx context.Context, step func() error) error {
+func (t *Txn) CommitAround(ctx context.Context, step func() error, committed func()) error {
 	// Failing to remove temporary files does not undo a commit.
 	defer func() { _ = t.Rollback(ctx) }()
 	if t.Stage != nil {
@@ -159,10 +160,13 @@ func (t *Txn) CommitAfter(ctx context.Context, step func() error) error {
 	if err == nil && t.Owned != nil {
 		err = t.Owned.Commit(ctx)
 	}
-	if err != nil || t.Stage == nil {
+	if err != nil {
 		return err
 	}
-	if err = t.Stage.Send(ctx, t.moment.Next()); err != nil && len(t.written) > 0 {
+	if committed(); t.Stage == nil {
+		return nil
+	}
+	if err = t.Stage.Send(ctx, t.moment.Next()); err != nil && (len(t.written) > 0 || t.Owned != nil && t.Owned.ChangesCatalog) {
 		return pgerr.New(pgerr.StatementCompletionUnknown,
 			"the transaction's changes to the gateway's own tables were committed, but not all of those to foreign tables: %w", err).
 			WithDetail("%s", pgerr.From(err).Detail)

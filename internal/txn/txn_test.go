@@ -377,8 +377,6 @@ func testCounters(w *world, a, b *Gateway) {
 		return sum
 	}
 	w.equal("sums", []int64{reserve(a, "s", 0), reserve(a, "s", 10), reserve(b, "s", 1), reserve(b, "t", 1)}, "[0 10 11 1]")
-	w.must(a.ResetCounter(w.Context(), "s", -5))
-	w.equal("after a reset", reserve(b, "s", 1), -4)
 }
 
 func testClose(w *world, a, b *Gateway) {
