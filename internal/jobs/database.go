@@ -14,6 +14,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/store"
+	"pghbase/internal/table"
 	"pghbase/internal/txn"
 )
 
@@ -34,7 +35,13 @@ type Database struct {
 	latest  atomic.Pointer[Catalog]
 	ledger  *ledger
 	// held has what this gateway's sessions and transactions are still using: see [Txn.hold].
-	held sync.Map
+	held  sync.Map
+	churn table.Churn
+
+	// life ends at Close, which waits for the workers.
+	life    context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
 }
 
 // Open opens a database, and creates it if the namespace has none.
@@ -48,11 +55,21 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 		return nil, errors.Join(err, gateway.Close())
 	}
 	table, family := gateway.Ledger()
-	return &Database{config: config, gateway: gateway, catalog: shared, ledger: &ledger{store: config.Store, table: table, family: family}}, nil
+	db := &Database{config: config, gateway: gateway, catalog: shared, ledger: &ledger{store: config.Store, table: table, family: family}}
+	db.life, db.stop = context.WithCancel(context.Background())
+	db.background(db.autovacuum)
+	return db, nil
 }
 
 // Close aborts the open transactions, and tells the other gateways not to wait for this one.
-func (db *Database) Close() error { return db.gateway.Close() }
+func (db *Database) Close() error {
+	db.stop()
+	db.workers.Wait()
+	return db.gateway.Close()
+}
+
+// background runs work until the database closes.
+func (db *Database) background(work func(context.Context)) { db.workers.Go(func() { work(db.life) }) }
 
 // Role returns a role, or nil if there is none of that name. It always asks the
 // store, so that its time does not tell which roles exist.

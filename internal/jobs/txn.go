@@ -27,7 +27,7 @@ type Txn struct {
 
 // Begin starts a transaction. It does no I/O.
 func (db *Database) Begin() *Txn {
-	return &Txn{Txn: &table.Txn{NewScratch: newScratch, Gateway: db.gateway, Owned: db.gateway.Begin()}, db: db}
+	return &Txn{Txn: &table.Txn{NewScratch: newScratch, Churn: &db.churn, Gateway: db.gateway, Owned: db.gateway.Begin()}, db: db}
 }
 
 // Catalog returns the catalog with the transaction's own changes. It may lack

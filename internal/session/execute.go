@@ -145,6 +145,9 @@ func (s *Session) start(p *Portal) error {
 	if show, ok := command.(*plan.Show); ok {
 		return s.show(p, show)
 	}
+	if vacuum, ok := command.(*plan.Vacuum); ok {
+		return s.vacuum(p.scope.ctx, vacuum)
+	}
 	now := s.settings()
 	if now.readOnly && writes(command) {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", p.planned.Tag)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"strings"
 
 	"pghbase/internal/pgerr"
@@ -122,4 +123,14 @@ func (s *Session) show(p *Portal, c *plan.Show) error {
 	}
 	p.rows = &heldRows{batches: []*vector.Batch{batch}}
 	return nil
+}
+
+// vacuum would wait for the very transaction that it was part of.
+func (s *Session) vacuum(ctx context.Context, c *plan.Vacuum) error {
+	if s.tx.state == block || s.tx.script || s.tx.queried {
+		return pgerr.New(pgerr.ActiveSQLTransaction, "VACUUM cannot run inside a transaction block")
+	}
+	notices, err := s.db.Vacuum(ctx, c)
+	s.notify(notices...)
+	return err
 }

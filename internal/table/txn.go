@@ -26,9 +26,13 @@ type Txn struct {
 	Gateway   *txn.Gateway
 	Owned     *txn.Txn
 	Statement *txn.Statement
+	// Churn hears of the versions that the transaction leaves for vacuum.
+	Churn *Churn
 
 	moment  Moment
 	written []*catalog.Table
+	// inserted counts new rows by table ID. They are churn only if they are rolled back.
+	inserted map[uint32]int64
 }
 
 // Stage holds writes until the transaction commits.
@@ -95,6 +99,18 @@ func (t *Txn) WillWrite(def *catalog.Table) {
 	}
 }
 
+// Wrote counts rows written to an owned table.
+func (t *Txn) Wrote(table uint32, rows int, replaced bool) {
+	if replaced {
+		t.Churn.Add(table, int64(rows))
+		return
+	}
+	if t.inserted == nil {
+		t.inserted = map[uint32]int64{}
+	}
+	t.inserted[table] += int64(rows)
+}
+
 // Written lists the owned tables that statements set out to change, each under
 // every definition that one of them had.
 func (t *Txn) Written() []*catalog.Table { return t.written }
@@ -158,7 +174,9 @@ func (t *Txn) CommitAround(ctx context.Context, step func() error, committed fun
 	}
 	err := step()
 	if err == nil && t.Owned != nil {
-		err = t.Owned.Commit(ctx)
+		if err = t.Owned.Commit(ctx); err == nil {
+			t.inserted = nil
+		}
 	}
 	if err != nil {
 		return err
@@ -179,6 +197,10 @@ func (t *Txn) Rollback(ctx context.Context) error {
 	if t.Owned != nil {
 		t.Owned.Rollback(ctx)
 	}
+	for table, rows := range t.inserted {
+		t.Churn.Add(table, rows)
+	}
+	t.inserted = nil
 	stage := t.Stage
 	if t.Stage = nil; stage == nil {
 		return nil

@@ -82,6 +82,12 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 	case *ast.Node_DropStmt:
 		drop := b.drop(s.DropStmt)
 		return drop, "DROP " + drop.Object
+	case *ast.Node_VacuumStmt:
+		if s.VacuumStmt.IsVacuumcmd {
+			return b.vacuum(s.VacuumStmt), "VACUUM"
+		}
+		b.unsupported(nowhere, "ANALYZE")
+		return nil, ""
 	case *ast.Node_VariableSetStmt:
 		return b.set(s.VariableSetStmt)
 	case *ast.Node_VariableShowStmt:

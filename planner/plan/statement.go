@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"pghbase/catalog"
 	"pghbase/internal/format"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
@@ -46,6 +47,12 @@ type Explain struct {
 	Analyze bool
 	// NoTiming leaves out what differs from run to run.
 	NoTiming bool
+}
+
+// Vacuum is VACUUM. With no tables it is of all.
+type Vacuum struct {
+	Tables  []*catalog.Table
+	Verbose bool
 }
 
 // CreateSchema is CREATE SCHEMA.

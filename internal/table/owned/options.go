@@ -39,6 +39,12 @@ func CheckOptions(def *catalog.Table) error {
 	return err
 }
 
+// TTL returns how long a table's rows live, or 0 if they do not expire.
+func TTL(def *catalog.Table) time.Duration {
+	o, _ := readOptions(def)
+	return o.ttl
+}
+
 // readOptions gives a mapped table, whose indexes are stored here, the defaults.
 func readOptions(def *catalog.Table) (o options, err error) {
 	if def.Kind != catalog.Owned {

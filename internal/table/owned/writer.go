@@ -51,6 +51,7 @@ func (w *writer) Write(edit *table.Edit) (_ []table.Verdict, _ *vector.Vector, e
 	span := vector.Span(edit.Sel)
 	w.verdicts = slices.Grow(w.verdicts[:0], span)[:span]
 	clear(w.verdicts)
+	w.request.Txn.Wrote(w.t.def.ID, len(edit.Sel), edit.Kind != table.Insert)
 	if edit.Kind == table.Insert && !edit.Tolerant {
 		return w.verdicts, nil, w.load(edit)
 	}

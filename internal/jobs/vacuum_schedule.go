@@ -1,0 +1,109 @@
+package jobs
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"time"
+
+	"pghbase/catalog"
+	"pghbase/internal/store"
+	"pghbase/internal/txn"
+)
+
+// schedule is what the gateways agree on about vacuum: whose turn it is, and which
+// tables rest. Its rows expire by the store's clock, so that no gateway's matters
+// and a crash holds nothing up for long.
+type schedule struct {
+	gateway *txn.Gateway
+	table   string
+	keys    store.Range
+}
+
+const (
+	// scheduleStorage is a number that no table has.
+	scheduleStorage = 1
+	// turnLasts bounds the wait for a gateway that died in its turn. One that takes
+	// longer may be joined by another, which wastes work and does no harm.
+	turnLasts = time.Hour
+	// turnID is the row of the turn. The others are by table ID.
+	turnID = 0
+)
+
+func (db *Database) openSchedule(ctx context.Context) (s *schedule, err error) {
+	site, plain := db.config.site(), new(catalog.Table)
+	if err := site.Create(ctx, plain, scheduleStorage); err != nil {
+		return nil, err
+	}
+	s = &schedule{gateway: db.gateway}
+	s.table, s.keys, err = site.Place(plain, scheduleStorage)
+	return s, err
+}
+
+// resting returns how many keys each resting table had at its last visit.
+func (s *schedule) resting(ctx context.Context) (map[uint32]int64, error) {
+	sizes := map[uint32]int64{}
+	return sizes, s.transact(ctx, func(statement *txn.Statement) error {
+		reader, err := statement.Reader(ctx, s.table)
+		if err != nil {
+			return err
+		}
+		return reader.Scan(ctx, s.keys, func(rows []txn.Version) error {
+			for _, row := range rows {
+				id, _ := binary.Uvarint(row.Key[len(s.keys.Start):])
+				sizes[uint32(id)], _ = binary.Varint(row.Value)
+			}
+			return nil
+		})
+	})
+}
+
+func (s *schedule) rest(ctx context.Context, table uint32, keys int64, period time.Duration) error {
+	_, err := s.write(ctx, table, txn.Op{Value: binary.AppendVarint(nil, keys), TTL: period, Expect: txn.Anything})
+	return err
+}
+
+// inTurn runs work, unless another gateway has the turn.
+func (s *schedule) inTurn(ctx context.Context, work func() error) error {
+	if taken, err := s.write(ctx, turnID, txn.Op{TTL: turnLasts, Expect: txn.Absent}); !taken || err != nil {
+		return err
+	}
+	err := work()
+	// A gateway that is stopping hands the turn back too, if that is quick.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_, kept := s.write(ctx, turnID, txn.Op{Delete: true, Expect: txn.Anything})
+	return errors.Join(err, kept)
+}
+
+func (s *schedule) write(ctx context.Context, id uint32, op txn.Op) (written bool, err error) {
+	op.Table, op.Key = s.table, binary.AppendUvarint(slices.Clone(s.keys.Start), uint64(id))
+	var batch txn.Batch
+	batch.Row(op, true)
+	err = s.transact(ctx, func(statement *txn.Statement) error {
+		results, err := statement.Write(ctx, &batch)
+		written = err == nil && results[0].Verdict == txn.Written
+		return err
+	})
+	return written, err
+}
+
+func (s *schedule) transact(ctx context.Context, work func(*txn.Statement) error) error {
+	t := s.gateway.Begin()
+	defer t.Rollback(ctx)
+	statement, err := t.Statement(ctx)
+	if err == nil {
+		err = work(statement)
+	}
+	if err != nil {
+		return err
+	}
+	return t.Commit(ctx)
+}
+
+// vacuum vacuums the schedule itself.
+func (s *schedule) vacuum(ctx context.Context, horizon txn.Horizon) error {
+	_, err := s.gateway.Vacuum(ctx, horizon, s.table, s.keys)
+	return err
+}

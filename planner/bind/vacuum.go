@@ -1,0 +1,36 @@
+package bind
+
+import (
+	"strings"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"pghbase/internal/pgerr"
+	"pghbase/planner/plan"
+)
+
+func (b *binder) vacuum(s *ast.VacuumStmt) *plan.Vacuum {
+	v := &plan.Vacuum{}
+	for _, n := range s.Options {
+		switch option := n.GetDefElem(); option.Defname {
+		case "verbose":
+			v.Verbose = b.flag(option)
+		case "analyze", "full", "freeze", "disable_page_skipping", "skip_locked":
+			b.refuse(option.Location, feature{"VACUUM " + strings.ToUpper(option.Defname), b.flag(option)})
+		case "index_cleanup", "process_toast", "truncate", "parallel":
+			b.unsupported(option.Location, "VACUUM %s", strings.ToUpper(option.Defname))
+		default:
+			b.fail(option.Location, pgerr.SyntaxError, "unrecognized VACUUM option %q", option.Defname)
+		}
+	}
+	for _, n := range s.Rels {
+		named := n.GetVacuumRelation()
+		if named.VaCols != nil {
+			b.fail(nowhere, pgerr.FeatureNotSupported, "ANALYZE option must be specified when a column list is provided")
+		}
+		if t := b.table(named.Relation); t != nil {
+			v.Tables = append(v.Tables, t.Def())
+		}
+	}
+	return v
+}
