@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -47,7 +48,7 @@ func (db *Database) vacuumWhatIsDue(ctx context.Context) (err error) {
 		}
 	}
 	tables, err := db.vacuumable(ctx)
-	if err != nil || len(tables) == 0 {
+	if err != nil {
 		return err
 	}
 	s, err := db.openSchedule(ctx)
@@ -66,7 +67,7 @@ func (db *Database) vacuumWhatIsDue(ctx context.Context) (err error) {
 			due = append(due, def)
 		}
 	}
-	if due == nil {
+	if _, rests := sizes[catalogID]; rests && due == nil {
 		return nil
 	}
 	return s.inTurn(ctx, func() error { return db.visit(ctx, s, due) })
@@ -99,7 +100,7 @@ func (db *Database) visit(ctx context.Context, s *schedule, tables []*catalog.Ta
 			return fmt.Errorf("table %q: %w", def.Name, err)
 		}
 	}
-	return s.vacuum(ctx, horizon)
+	return errors.Join(db.catalog.Vacuum(ctx, horizon), s.rest(ctx, catalogID, 0, restAfterChange), s.vacuum(ctx, horizon))
 }
 
 // restOf is how long a table may go unvisited if little changes.

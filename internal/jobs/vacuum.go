@@ -23,6 +23,9 @@ func (db *Database) Vacuum(ctx context.Context, c *plan.Vacuum) (notices []pgerr
 	}
 	tables := c.Tables
 	if tables == nil {
+		if err := db.catalog.Vacuum(ctx, horizon); err != nil {
+			return nil, err
+		}
 		if tables, err = db.vacuumable(ctx); err != nil {
 			return nil, err
 		}

@@ -27,8 +27,8 @@ const (
 	// turnLasts bounds the wait for a gateway that died in its turn. One that takes
 	// longer may be joined by another, which wastes work and does no harm.
 	turnLasts = time.Hour
-	// turnID is the row of the turn. The others are by table ID.
-	turnID = 0
+	// These rows are the turn and the catalog's rest. The others are by table ID.
+	turnID, catalogID = 0, 1
 )
 
 func (db *Database) openSchedule(ctx context.Context) (s *schedule, err error) {
