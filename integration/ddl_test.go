@@ -15,7 +15,7 @@ func TestDefinitionMessages(t *testing.T) {
 	for _, name := range []string{"create_table", "alter_table", "views", "sequences"} {
 		t.Run(name, func(t *testing.T) {
 			ours, theirs := listen(t, onEmbedded(t).URL()), listen(t, testenv.PostgresDatabase(t))
-			for _, c := range readCases(t, "testdata/sql/"+name+".sql") {
+			for _, c := range readCases(t, "testdata/sql/owned_"+name+".sql") {
 				if got, want := ours(c.text), theirs(c.text); got != want {
 					t.Errorf("%s\n got: %s\nwant: %s", c.text, got, want)
 				}

@@ -47,7 +47,8 @@ func (b *binder) alterTable(s *ast.AlterTableStmt) *plan.AlterTable {
 			// PostgreSQL lets a view have defaults, an owner and so on, but no new columns or constraints.
 			b.refuse(nowhere, feature{"ALTER ... " + spelled(cmd) + " on a " + a.Old.Object(), pass(n) == 2 &&
 				cmd.Subtype != ast.AlterTableType_AT_SetNotNull && cmd.Subtype != ast.AlterTableType_AT_AddConstraint})
-			b.fail(nowhere, pgerr.WrongObjectType, "ALTER action %s cannot be performed on relation %q", spelled(cmd), a.Old.Name)
+			b.report(nowhere, pgerr.New(pgerr.WrongObjectType, "ALTER action %s cannot be performed on relation %q", spelled(cmd), a.Old.Name).
+				WithDetail("This operation is not supported for %ss.", a.Old.Object()))
 		}
 		if !b.failed() {
 			constraints = append(constraints, b.alterAction(a, cmd)...)

@@ -7,6 +7,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/expr"
+	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/planner/plan"
@@ -115,7 +116,10 @@ func (b *binder) setDefault(def *catalog.Table, ordinal int, n *ast.Node) {
 		}
 	})
 	b.sequences = nil
-	b.assign(def, ordinal, n, b.standalone("DEFAULT expressions", n))
+	value := b.standalone("DEFAULT expressions", n)
+	if _, ok := b.tryCoerce(nowhere, value, column.Type, function.Assignment); !ok {
+		b.report(nowhere, mismatch(*column, "default expression", value))
+	}
 	column.Default, column.Sequences = b.sql(n), b.sequences
 }
 

@@ -57,6 +57,9 @@ func duplicateConstraint(def *catalog.Table, name string, isKey bool) error {
 	if isKey && checkNamed(def, name) < 0 {
 		return pgerr.New(pgerr.DuplicateTable, "relation %q already exists", name)
 	}
+	if !isKey && def.ID == 0 {
+		return pgerr.New(pgerr.DuplicateObject, "check constraint %q already exists", name)
+	}
 	return pgerr.New(pgerr.DuplicateObject, "constraint %q for relation %q already exists", name, def.Name)
 }
 
@@ -102,7 +105,8 @@ func (b *binder) keyColumns(def *catalog.Table, c tableConstraint, kind string) 
 		case slices.Contains(ordinals, ordinal):
 			b.fail(c.Location, pgerr.DuplicateColumn, "column %q appears twice in %s constraint", name, kind)
 		case def.Kind == catalog.Owned && !def.Columns[ordinal].Type.Ordered():
-			b.fail(nowhere, pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, def.Columns[ordinal].Type)
+			b.report(nowhere, pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, def.Columns[ordinal].Type).
+				WithHint("You must specify an operator class for the index or define a default operator class for the data type."))
 		default:
 			ordinals = append(ordinals, ordinal)
 		}

@@ -186,6 +186,10 @@ func (b *binder) assign(def *catalog.Table, ordinal int, n *ast.Node, value *exp
 	if converted, ok := b.tryCoerce(nowhere, value, column.Type, function.Assignment); ok {
 		return converted
 	}
-	return b.report(location(n), pgerr.New(pgerr.DatatypeMismatch, "column %q is of type %s but expression is of type %s",
-		column.Name, column.Type.OID.Type(), value.Type.OID.Type()).WithHint("You will need to rewrite or cast the expression."))
+	return b.report(location(n), mismatch(column, "expression", value))
+}
+
+func mismatch(column catalog.Column, what string, value *expr.Expr) error {
+	return pgerr.New(pgerr.DatatypeMismatch, "column %q is of type %s but %s is of type %s",
+		column.Name, column.Type.OID.Type(), what, value.Type.OID.Type()).WithHint("You will need to rewrite or cast the expression.")
 }

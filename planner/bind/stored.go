@@ -99,7 +99,7 @@ func (b *binder) stored(sql string, relations ...*relation) *expr.Expr {
 func (b *binder) standalone(kind string, n *ast.Node, relations ...*relation) *expr.Expr {
 	outer, context := b.scope, *b.Context
 	b.scope = &scope{query: &query{limits: limits{forbids: kind}}, relations: relations}
-	b.Context, b.noSubqueries = new(context), kind
+	b.Context, b.noSubqueries = new(context), strings.TrimSuffix(kind, "s")
 	b.Simple = true
 	defer func() { b.scope, b.Context, b.noSubqueries = outer, &context, "" }()
 	return b.expr(n)

@@ -214,7 +214,7 @@ SELECT * FROM t;
 ----
 ERROR 42P01
 
-UPDATE u SET "Order" = 'bad';
+UPDATE u SET "Order" = 'bad' WHERE id = 1;
 ----
 ERROR 23514
 
@@ -222,7 +222,7 @@ UPDATE u SET "Order" = 'same';
 ----
 ERROR 23505
 
-UPDATE u SET b = 99;
+UPDATE u SET b = 99 WHERE id = 1;
 ----
 ERROR 23514
 
