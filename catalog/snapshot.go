@@ -78,6 +78,17 @@ func (s *Snapshot) All() iter.Seq[*Table] {
 	}
 }
 
+// TemporarySchemas yields each one's name and gateway.
+func (s *Snapshot) TemporarySchemas() iter.Seq2[string, uint64] {
+	return func(yield func(string, uint64) bool) {
+		for name, schema := range s.Schemas {
+			if IsTemporary(name) && !yield(name, schema.Gateway) {
+				return
+			}
+		}
+	}
+}
+
 // ByID returns a table, or nil. It looks through them all.
 func (s *Snapshot) ByID(id uint32) *Table {
 	for t := range s.All() {

@@ -45,7 +45,7 @@ func (d *definition) alterTable(c *plan.AlterTable) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(now.Claims, func(claim catalog.Claim) bool { return !d.txn.holds(claimID(claim.ID)) }) {
+	if d.txn.claimedByOthers(now) {
 		return concurrentChange(now)
 	}
 	def := c.Table.Clone()

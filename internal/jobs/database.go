@@ -35,8 +35,10 @@ type Database struct {
 	latest  atomic.Pointer[Catalog]
 	ledger  *ledger
 	// held has what this gateway's sessions and transactions are still using: see [Txn.hold].
-	held  sync.Map
-	churn table.Churn
+	held sync.Map
+	// littered says that some of it has been let go since the last sweep.
+	littered atomic.Bool
+	churn    table.Churn
 
 	// life ends at Close, which waits for the workers.
 	life    context.Context
@@ -58,6 +60,8 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 	db := &Database{config: config, gateway: gateway, catalog: shared, ledger: &ledger{store: config.Store, table: table, family: family}}
 	db.life, db.stop = context.WithCancel(context.Background())
 	db.background(db.autovacuum)
+	db.sweep("remove temporary tables and claims", db.sweepCatalog)
+	db.sweep("remove unused storage", db.storageSweeper())
 	return db, nil
 }
 

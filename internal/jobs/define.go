@@ -46,6 +46,11 @@ type definition struct {
 // statement has begun. After an error, the caller rolls back at least that statement.
 func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outcome, err error) {
 	ctx := c.Env.Ctx
+	if t.anchor == nil {
+		if t.anchor, err = t.Owned.Statement(ctx); err != nil {
+			return o, err
+		}
+	}
 	current, err := t.Refresh(ctx)
 	if err != nil {
 		return o, err

@@ -27,7 +27,7 @@ func (w *rowWork) run(command any) (err error) {
 		w.outcome.Filled = c.Fill != nil
 		w.outcome.Rows, err = w.fill(c.Fill)
 	case *plan.Refresh:
-		if _, err = w.query("DELETE FROM " + w.name()); err == nil {
+		if err = w.empty(); err == nil {
 			_, err = w.fill(c.Fill)
 		}
 	case *plan.AlterTable:
@@ -40,6 +40,22 @@ func (w *rowWork) run(command any) (err error) {
 
 func (w *rowWork) name() string {
 	return function.QuoteIdentifier(w.def.Schema) + "." + function.QuoteIdentifier(w.def.Name)
+}
+
+// empty deletes every row, and fails if there are some that the transaction's snapshot lacks.
+func (w *rowWork) empty() error {
+	if _, err := w.query("DELETE FROM " + w.name()); err != nil || !w.txn.Owned.Repeatable {
+		return err
+	}
+	defer w.readCommitted()()
+	return w.prove(plan.Proof{SQL: "false", Failure: concurrentChange(w.def)})
+}
+
+// readCommitted gives statements a new snapshot each, and returns the function that ends that.
+func (w *rowWork) readCommitted() func() {
+	repeatable := w.txn.Owned.Repeatable
+	w.txn.Owned.Repeatable = false
+	return func() { w.txn.Owned.Repeatable = repeatable }
 }
 
 // fill inserts the rows of a query, which may be nil.
@@ -72,6 +88,7 @@ func (w *rowWork) conform(a *plan.AlterTable) error {
 	if conditions == nil {
 		return nil
 	}
+	defer w.readCommitted()()
 	if err := w.txn.claim(w.context.Env, w.def, strings.Join(conditions, " AND ")); err != nil {
 		return err
 	}
@@ -81,15 +98,19 @@ func (w *rowWork) conform(a *plan.AlterTable) error {
 		}
 	}
 	for _, proof := range a.Proofs {
-		found, err := w.query("SELECT FROM " + w.name() + " WHERE (" + proof.SQL + ") IS FALSE LIMIT 1")
-		if err != nil {
+		if err := w.prove(proof); err != nil {
 			return err
-		}
-		if found > 0 {
-			return proof.Failure
 		}
 	}
 	return nil
+}
+
+func (w *rowWork) prove(proof plan.Proof) error {
+	found, err := w.query("SELECT FROM " + w.name() + " WHERE (" + proof.SQL + ") IS FALSE LIMIT 1")
+	if err == nil && found > 0 {
+		return proof.Failure
+	}
+	return err
 }
 
 // query runs one statement, and counts the rows that it yields or changes.
@@ -111,7 +132,10 @@ func (w *rowWork) count(q *plan.Query) (n int64, err error) {
 	if err := w.txn.BeginStatement(w.context.Env.Ctx); err != nil {
 		return 0, err
 	}
-	w.context.Env.Sequences.(*Sequences).Catalog = w.txn.own
+	defer w.txn.Statement.Close()
+	if sequences, ok := w.context.Env.Sequences.(*Sequences); ok {
+		sequences.Catalog = w.txn.own // it may have a new column's
+	}
 	rows, err := exec.Run(q, w.context)
 	if err != nil {
 		return 0, err

@@ -31,12 +31,9 @@ func (db *Database) NewSession() *Session {
 // Close gives up the temporary tables. They are removed in the background.
 func (s *Session) Close() { s.db.held.Delete(s.TempSchema) }
 
-// dropTemporary drops the schemas of temporary tables, with whatever depends on them.
-func dropTemporary(schemas []string) catalog.Change {
-	drop := &plan.Drop{IfExists: true, Cascade: true}
-	for _, schema := range schemas {
-		drop.Names = append(drop.Names, plan.Name{Name: schema})
-	}
+// dropTemporary drops a schema of temporary tables, with whatever depends on them.
+func dropTemporary(schema string) catalog.Change {
+	drop := &plan.Drop{Names: []plan.Name{{Name: schema}}, IfExists: true, Cascade: true}
 	return func(draft *catalog.Draft) error { return (&definition{Draft: draft}).dropSchemas(drop) }
 }
 

@@ -2,17 +2,20 @@ package jobs
 
 import (
 	"context"
+	"log/slog"
+	"time"
 
 	"pghbase/catalog"
-	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
 )
 
-// claimID is the key under which a claim is held. Storage is held by its number,
-// and a temporary schema by its name.
-type claimID uint32
+// Storage, claims and temporary schemas exist before, or apart from, any commit. Each
+// carries the ID of its gateway, which holds it in memory while it is in use. So
+// whatever goes wrong, someone can tell that it was abandoned: that gateway, or once
+// that is dead, any other.
 
-// hold keeps something from being swept away until the transaction ends.
+// hold keeps storage, by its number, or a claimID from being swept away until the
+// transaction ends or rolls back past this point.
 func (t *Txn) hold(key any) {
 	t.db.held.Store(key, t)
 	t.held = append(t.held, key)
@@ -23,7 +26,22 @@ func (t *Txn) holds(key any) bool {
 	return holder == t
 }
 
-func (db *Database) gatewayID() uint64 { return 0 }
+// release lets go of all but the first n things held.
+func (t *Txn) release(ctx context.Context, n int) {
+	claimed := false
+	for _, key := range t.held[n:] {
+		_, isClaim := key.(claimID)
+		claimed = claimed || isClaim
+		t.db.held.Delete(key)
+		t.db.littered.Store(true)
+	}
+	if t.held = t.held[:n]; claimed {
+		// The sweeper would do this too, but the client's next write must not meet the claim.
+		_ = t.db.sweepCatalog(ctx)
+	}
+}
+
+func (db *Database) gatewayID() uint64 { return db.gateway.ID() }
 
 func (db *Database) createStorage(ctx context.Context, def *catalog.Table, storage uint64) error {
 	if err := db.ledger.enter(ctx, storage, db.gatewayID(), def.Counter); err != nil || def.Kind == catalog.Sequence {
@@ -32,6 +50,150 @@ func (db *Database) createStorage(ctx context.Context, def *catalog.Table, stora
 	return db.config.site().Create(ctx, def, storage)
 }
 
-func (t *Txn) claim(*function.Env, *catalog.Table, string) error {
-	return pgerr.Unsupported("adding a constraint to an existing table")
+// abandoned returns those of some things, given with their gateways, that are in nobody's hands.
+func abandoned[K comparable](ctx context.Context, db *Database, things map[K]uint64) (map[K]uint64, error) {
+	var alive map[uint64]bool
+	for key, gateway := range things {
+		_, inUse := db.held.Load(key)
+		if gateway != db.gatewayID() {
+			if alive == nil {
+				var err error
+				if alive, err = db.gateway.Alive(ctx); err != nil {
+					return nil, err
+				}
+			}
+			inUse = alive[gateway]
+		}
+		if inUse {
+			delete(things, key)
+		}
+	}
+	return things, nil
+}
+
+// sweepCatalog removes abandoned claims and temporary schemas.
+func (db *Database) sweepCatalog(ctx context.Context) error {
+	snapshot, err := db.catalog.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	things := map[any]uint64{}
+	for schema, gateway := range snapshot.TemporarySchemas() {
+		things[schema] = gateway
+	}
+	for def := range snapshot.All() {
+		for _, claim := range def.Claims {
+			things[claimID(claim.ID)] = claim.Gateway
+		}
+	}
+	if things, err = abandoned(ctx, db, things); len(things) == 0 {
+		return err
+	}
+	var changes []catalog.Change
+	for thing := range things {
+		if schema, ok := thing.(string); ok {
+			changes = append(changes, dropTemporary(schema))
+		} else {
+			changes = append(changes, dropClaim(thing.(claimID)))
+		}
+	}
+	return db.catalog.Update(ctx, changes...)
+}
+
+// storageSweeper returns a step that removes unused storage. It looks when the catalog or
+// this gateway gives it cause, and once a minute for what dead gateways have left.
+func (db *Database) storageSweeper() func(context.Context) error {
+	var seen *catalog.Snapshot
+	var at time.Time
+	return func(ctx context.Context) error {
+		snapshot, err := db.catalog.Snapshot(ctx)
+		if err != nil || !db.littered.Swap(false) && snapshot == seen && time.Since(at) < time.Minute {
+			return err
+		}
+		seen, at = snapshot, time.Now()
+		return db.sweepStorage(ctx)
+	}
+}
+
+func (db *Database) sweepStorage(ctx context.Context) error {
+	makers, err := db.ledger.makers(ctx)
+	if err == nil {
+		makers, err = abandoned(ctx, db, makers)
+	}
+	if err == nil {
+		err = db.spareUsed(ctx, makers)
+	}
+	if err != nil || len(makers) == 0 {
+		return err
+	}
+	// Besides readers, this waits for a commit whose outcome its own gateway did not learn.
+	if err := db.gateway.Barrier(ctx); err != nil {
+		return err
+	}
+	if err := db.spareUsed(ctx, makers); err != nil {
+		return err
+	}
+	for storage := range makers {
+		if err := db.config.site().Drop(ctx, storage); err != nil {
+			return err
+		}
+		if err := db.ledger.strike(ctx, storage); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spareUsed takes out of a set the storage that the catalog lists now.
+func (db *Database) spareUsed(ctx context.Context, set map[uint64]uint64) error {
+	snapshot, err := db.catalog.Refresh(ctx)
+	if err != nil {
+		return err
+	}
+	for def := range snapshot.All() {
+		for _, storage := range def.Storages() {
+			delete(set, storage)
+		}
+	}
+	return nil
+}
+
+// checkWritten fails if another transaction has dropped or truncated a table that this one wrote to.
+func (t *Txn) checkWritten(byID func(uint32) *catalog.Table) error {
+	for _, def := range t.Written() {
+		if now := byID(def.ID); !t.holds(def.Storage) && (now == nil || now.Storage != def.Storage) {
+			return pgerr.New(pgerr.SerializationFailure, "could not serialize access: %s %q was dropped or truncated by a concurrent transaction",
+				def.Object(), def.Name).WithHint("The transaction might succeed if retried.")
+		}
+	}
+	return nil
+}
+
+// checkWrittenNow needs no I/O: a DROP or TRUNCATE that the cached catalog lacks
+// has not returned yet, so this transaction may count as the earlier.
+func (t *Txn) checkWrittenNow(ctx context.Context) error {
+	if len(t.Written()) == 0 {
+		return nil
+	}
+	c, err := t.Catalog(ctx)
+	if err != nil {
+		return err
+	}
+	return t.checkWritten(func(id uint32) *catalog.Table { return c.byID()[id] })
+}
+
+// sweep runs a step every second until the database closes.
+func (db *Database) sweep(what string, step func(context.Context) error) {
+	db.background(func(ctx context.Context) {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(time.Second):
+			}
+			if err := step(ctx); err != nil && ctx.Err() == nil {
+				slog.Warn("could not "+what, "error", err)
+			}
+		}
+	})
 }

@@ -2,9 +2,11 @@ package jobs
 
 import (
 	"context"
+	"slices"
 
 	"pghbase/catalog"
 	"pghbase/internal/table"
+	"pghbase/internal/txn"
 )
 
 // Txn is a transaction: rows to write, and changes of definition. It ends with
@@ -20,7 +22,10 @@ type Txn struct {
 	own  *Catalog
 	base *catalog.Snapshot
 
-	held []any
+	// anchor is open from the first change on. So barriers wait for a transaction that may
+	// be left with an old catalog, and one whose gateway is taken for dead cannot commit.
+	anchor *txn.Statement
+	held   []any
 	// dropOnCommit has the IDs of the tables made with ON COMMIT DROP.
 	dropOnCommit []uint32
 }
@@ -80,13 +85,13 @@ func (t *Txn) config() Config {
 
 // Savepoint is a place between statements.
 type Savepoint struct {
-	rows            table.Savepoint
-	changes, tables int
+	rows                  table.Savepoint
+	changes, tables, held int
 }
 
 // Savepoint marks what has been done so far. It holds nothing, so needs no release.
 func (t *Txn) Savepoint() Savepoint {
-	return Savepoint{t.Txn.Savepoint(), len(t.changes), t.store.count()}
+	return Savepoint{t.Txn.Savepoint(), len(t.changes), t.store.count(), len(t.held)}
 }
 
 // RollbackTo undoes what was done since a savepoint, which stays valid while
@@ -96,15 +101,24 @@ func (t *Txn) RollbackTo(ctx context.Context, s Savepoint) error {
 		t.changes, t.own = t.changes[:s.changes], nil
 	}
 	t.store.keep(s.tables)
+	defer t.release(ctx, s.held)
 	return t.Txn.RollbackTo(ctx, s.rows)
+}
+
+// Rollback undoes everything.
+func (t *Txn) Rollback(ctx context.Context) error {
+	defer t.release(ctx, 0)
+	return t.Txn.Rollback(ctx)
 }
 
 // Commit applies the changes of definition together with the rows of owned tables,
 // and then writes those of mapped ones. It ends the transaction whatever it returns.
 func (t *Txn) Commit(ctx context.Context) error {
+	defer t.release(ctx, 0)
 	if len(t.changes) == 0 {
-		return t.Txn.Commit(ctx)
+		return t.CommitAround(ctx, func() error { return t.checkWrittenNow(ctx) }, func() {})
 	}
+	t.changes = slices.Insert(t.changes, 0, func(d *catalog.Draft) error { return t.checkWritten(d.ByID) })
 	if t.dropOnCommit != nil {
 		t.changes = append(t.changes, dropIDs(t.dropOnCommit))
 	}
