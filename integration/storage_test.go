@@ -34,7 +34,7 @@ func (s *site) countRows(t *testing.T, table, family, prefix string) (n int) {
 func (s *site) awaitStorage(t *testing.T, storages, rows int) {
 	t.Helper()
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(50 * time.Millisecond) {
-		haveStorages, haveRows := s.countRows(t, "state", "s", "storage "), s.countRows(t, "shared", txn.Column.Family, "")
+		haveStorages, haveRows := s.countRows(t, "state", "s", "storage "), s.countRows(t, "shared", txn.Layout("", nil).Families[0].Name, "")
 		if haveStorages == storages && haveRows == rows {
 			return
 		}
