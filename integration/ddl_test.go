@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,45 @@ func TestDefinitionMessages(t *testing.T) {
 				if got, want := ours(c.text), theirs(c.text); got != want {
 					t.Errorf("%s\n got: %s\nwant: %s", c.text, got, want)
 				}
+			}
+		})
+	}
+}
+
+// TestQueriesAsViews checks that storing a query as text changes no answer.
+func TestQueriesAsViews(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/sql/*.sql")
+	views := 0
+	for _, path := range paths {
+		if strings.Contains(path, "owned_") {
+			continue
+		}
+		c := onEmbedded(t).connect(t)
+		for _, each := range readCases(t, path) {
+			direct := c.ask(each.text).sorted()
+			// Some queries cannot be views, as when two columns have one name.
+			if direct.err != nil || direct.fields == nil || c.PgConn().TxStatus() != 'I' || c.ask("CREATE VIEW stored AS\n"+each.text).err != nil {
+				continue
+			}
+			if got := c.ask("TABLE stored").sorted(); got.String() != direct.String() {
+				t.Errorf("%s:%d: %s\n got %s (%v)\nwant %s", path, each.line, each.text, got, got.err, direct)
+			}
+			c.run("DROP VIEW stored")
+			views++
+		}
+	}
+	if t.Logf("%d views", views); views < 100 {
+		t.Errorf("only %d queries became views", views)
+	}
+}
+
+func BenchmarkSerialLoad(b *testing.B) {
+	c := onHBase(b).connect(b)
+	for _, id := range []string{"bigint", "bigserial"} {
+		b.Run(id, func(b *testing.B) {
+			c.run("CREATE TABLE by_%[1]s (id %[1]s, n int)", id)
+			for b.Loop() {
+				c.run("INSERT INTO by_%s (n) SELECT generate_series(1, 1000000)", id)
 			}
 		})
 	}

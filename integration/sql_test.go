@@ -47,20 +47,16 @@ func TestSQL(t *testing.T) {
 			cases := readCases(t, path)
 			t.Run("postgres", func(t *testing.T) { checkCases(postgres(t), path, cases) })
 			t.Run("owned", func(t *testing.T) { checkCases(onHBase(t).connect(t), path, cases) })
-			tables := (*site).mapTables
-			if strings.HasPrefix(filepath.Base(path), "owned_") {
-				tables = func(_ *site, cases []sqlCase) []sqlCase { return cases }
-			} else {
+			if !strings.HasPrefix(filepath.Base(path), "owned_") {
 				t.Run("mapped", func(t *testing.T) {
 					s := onHBase(t)
-					checkCases(s.connect(t), path, tables(s, cases))
+					checkCases(s.connect(t), path, s.mapTables(cases))
 				})
 			}
 			t.Run("no shortcuts", func(t *testing.T) {
-				s := onEmbedded(t)
-				c := s.connect(t)
+				c := onEmbedded(t).connect(t)
 				c.run("SET pghbase.pushdown = off; SET work_mem = '1MB'")
-				checkCases(c, path, tables(s, cases))
+				checkCases(c, path, cases)
 			})
 		})
 	}

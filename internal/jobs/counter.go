@@ -75,6 +75,15 @@ func (l *ledger) withCounter(ctx context.Context, def *catalog.Table, wish *draw
 	}
 }
 
+// forgetCounters drops those that are not of some storage. At worst that costs one a read.
+func (l *ledger) forgetCounters(kept map[uint64]uint64) {
+	for storage := range l.counters.Range {
+		if _, ok := kept[storage.(uint64)]; !ok {
+			l.counters.Delete(storage)
+		}
+	}
+}
+
 // enqueue adds draws to those waiting.
 func (c *counter) enqueue(draws ...*draw) {
 	c.mu.Lock()

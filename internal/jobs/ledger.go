@@ -81,7 +81,6 @@ func (l *ledger) makers(ctx context.Context) (map[uint64]uint64, error) {
 }
 
 func (l *ledger) strike(ctx context.Context, storage uint64) error {
-	l.counters.Delete(storage)
 	_, err := l.store.Write(ctx, l.table, []store.Mutation{{
 		Row: storageRow(storage), Changes: []store.Change{{Kind: store.DeleteFamily, Column: store.Column{Family: l.family}, Timestamp: math.MaxInt64 - 1}},
 	}})

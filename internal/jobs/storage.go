@@ -118,6 +118,7 @@ func (db *Database) storageSweeper() func(context.Context) error {
 func (db *Database) sweepStorage(ctx context.Context) error {
 	makers, err := db.ledger.makers(ctx)
 	if err == nil {
+		db.ledger.forgetCounters(makers)
 		makers, err = abandoned(ctx, db, makers)
 	}
 	if err == nil {

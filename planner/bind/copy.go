@@ -16,6 +16,7 @@ func (b *binder) copy(s *ast.CopyStmt) *plan.Query {
 	if s.Query != nil {
 		return b.copyQuery(s)
 	}
+	b.copyable(s)
 	t := b.target(s.Relation)
 	if b.failed() {
 		return nil
@@ -52,6 +53,18 @@ func (b *binder) copy(s *ast.CopyStmt) *plan.Query {
 	t.node.Input, t.node.Actions = plan.Filtered(rows, b.clause("WHERE", s.WhereClause)), []*plan.Action{action}
 	b.enforceChecks(t)
 	return &plan.Query{Root: t.node, Writes: true, CopyIn: data}
+}
+
+// copyable refuses a view or a sequence.
+func (b *binder) copyable(s *ast.CopyStmt) {
+	switch t := b.lookup(s.Relation); {
+	case t == nil || t.Def().Foreign() || t.Def().Object() == "table":
+	case s.IsFrom:
+		b.fail(nowhere, pgerr.WrongObjectType, "cannot copy to %s %q", t.Def().Object(), t.Def().Name)
+	default:
+		b.report(nowhere, pgerr.New(pgerr.WrongObjectType, "cannot copy from %s %q", t.Def().Object(), t.Def().Name).
+			WithHint("Try the COPY (SELECT ...) TO variant."))
+	}
 }
 
 func (b *binder) copyQuery(s *ast.CopyStmt) *plan.Query {

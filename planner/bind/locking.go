@@ -41,6 +41,9 @@ func (b *binder) lockRows(s *ast.SelectStmt, from plan.Node, where *expr.Expr, t
 	}
 	b.checkLockedNames(s)
 	def := scan.Table.Def()
+	if def.Query != nil {
+		b.fail(nowhere, pgerr.WrongObjectType, "cannot lock rows in materialized view %q", def.Name)
+	}
 	node := &plan.Modify{Table: scan.Table, Old: slices.Clone(scan.Cols), Recheck: where, OneByOne: t.count != nil}
 	node.Actions = []*plan.Action{{Kind: plan.Update, Values: make([]*expr.Expr, len(def.Columns))}}
 	for _, old := range node.Old {

@@ -177,12 +177,11 @@ func (b *binder) expand(view *catalog.Table) plan.Node {
 	return node
 }
 
-// writable refuses to change, or to copy from, what is not a table.
+// writable refuses to change what is not a table.
 func (b *binder) writable(def *catalog.Table) {
 	switch {
 	case def.Kind == catalog.View:
-		b.report(nowhere, pgerr.Unsupported("writing to or copying from view %q", def.Name).
-			WithHint("Write to the tables that it reads, or use COPY (SELECT ...) TO."))
+		b.report(nowhere, pgerr.Unsupported("writing to view %q", def.Name).WithHint("Write to the tables that it reads."))
 	case def.Kind == catalog.Sequence, def.Query != nil && !b.Refreshing:
 		b.fail(nowhere, pgerr.WrongObjectType, "cannot change %s %q", def.Object(), def.Name)
 	}

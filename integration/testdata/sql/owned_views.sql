@@ -352,6 +352,14 @@ DELETE FROM totals;
 ----
 ERROR 42809
 
+COPY totals TO STDOUT;
+----
+ERROR 42809
+
+SELECT * FROM totals FOR UPDATE;
+----
+ERROR 42809
+
 TRUNCATE totals;
 ----
 ERROR 42809
