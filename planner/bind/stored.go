@@ -35,8 +35,12 @@ func (b *binder) deparse(statement *ast.Node) string {
 		}
 	})
 	sql, err := oliphant.Deparse(&ast.ParseResult{Stmts: []*ast.RawStmt{{Stmt: statement}}})
+	if err == nil {
+		// The deparser omits a few brackets that the parser needs, as in (a IN (1)) IN (true).
+		_, err = Parse(sql)
+	}
 	if err != nil {
-		b.report(nowhere, err)
+		b.report(nowhere, pgerr.Unsupported("storing this expression").WithDetail("Its text could not be read back: %v.", err))
 	}
 	return sql
 }
