@@ -1,0 +1,73 @@
+package txn
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+
+	"pghbase/internal/store"
+)
+
+// BenchmarkHBase times the protocol alone, with no SQL above it.
+func BenchmarkHBase(b *testing.B) {
+	shared := onHBase(b)
+	g, other := shared.gateway(), shared.gateway()
+	shared.commit(g, "+n=0")
+	run := func(name string, f func(w *world, b *testing.B)) {
+		b.Run(name, func(b *testing.B) {
+			w := *shared
+			w.TB = b
+			b.ReportAllocs()
+			f(&w, b)
+		})
+	}
+	serial := uint64(0)
+	run("plain put", func(w *world, b *testing.B) {
+		for b.Loop() {
+			serial++
+			_, err := w.store.Write(b.Context(), w.entries, []store.Mutation{{Row: binary.BigEndian.AppendUint64(nil, serial), Changes: []store.Change{{Column: versions[0]}}}})
+			w.must(err)
+		}
+	})
+	run("insert", func(w *world, b *testing.B) {
+		for b.Loop() {
+			serial++
+			w.commit(g, "+k"+strconv.FormatUint(serial, 10)+"=v")
+		}
+	})
+	run("point read", func(w *world, b *testing.B) {
+		for b.Loop() {
+			tx := g.Begin()
+			_, err := w.statement(tx).Only(b.Context(), w.rows, w.key("n"), nil)
+			w.must(err)
+			tx.Rollback(b.Context())
+		}
+	})
+	run("hot row", func(w *world, b *testing.B) { w.hammer("n", b.N/16+1, g) })
+	run("hot row on two gateways", func(w *world, b *testing.B) { w.hammer("n", b.N/16+1, g, other) })
+	salted := func() uint64 { serial++; return serial%4<<56 | serial }
+	run("load blind", func(w *world, b *testing.B) { benchLoad(w, b, g, Blind, salted) })
+	run("load", func(w *world, b *testing.B) { benchLoad(w, b, g, Absent, salted) })
+	run("load random keys", func(w *world, b *testing.B) {
+		benchLoad(w, b, g, Absent, func() uint64 { return 0xf0<<56 | rand.Uint64() })
+	})
+}
+
+func benchLoad(w *world, b *testing.B, g *Gateway, expect Expect, next func() uint64) {
+	tx, batch := g.Begin(), new(Batch)
+	l := w.statement(tx).Load(b.Context(), func(*Batch, int, Result) error { return errRefused })
+	o := Op{Table: w.rows, Key: make([]byte, 17), Value: bytes.Repeat([]byte("v"), 80), Expect: expect}
+	for i := range b.N {
+		binary.BigEndian.PutUint64(o.Key, next())
+		if batch.Row(o, false); batch.Full() || i == b.N-1 {
+			var err error
+			batch, err = l.Send(batch)
+			w.must(err)
+		}
+	}
+	w.must(l.Wait())
+	w.must(tx.Commit(b.Context()))
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "rows/s")
+}
