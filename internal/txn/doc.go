@@ -5,7 +5,7 @@
 //	tx := gateway.Begin()              // no I/O
 //	st, err := tx.Statement(ctx)       // no I/O; look at the catalog after this
 //	reader, err := st.Reader(ctx, table)
-//	// scan or get with reader.Read, and pass each block to reader.Resolve
+//	// scan or get with reader.Read, pass each block to reader.Resolve, then reader.End
 //	results, err := st.Write(ctx, batch)
 //	st.Close()
 //	err = tx.Commit(ctx)

@@ -102,6 +102,10 @@ func (r *Reader) resolveOlder(ctx context.Context) error {
 	return err
 }
 
+// End must be called when a scan has no more blocks. It fails if rows may be
+// missing, because the gateway was thought dead and a vacuum took them.
+func (r *Reader) End(ctx context.Context) error { return r.s.vouch(ctx) }
+
 // Get reads keys and resolves them. A version's Position is that of its key.
 func (r *Reader) Get(ctx context.Context, keys [][]byte) ([]Version, error) {
 	block, err := r.s.t.g.store.Get(ctx, r.Read, keys)
@@ -115,13 +119,17 @@ func (r *Reader) Get(ctx context.Context, keys [][]byte) ([]Version, error) {
 
 // Scan shows visit the keys of a range in order, some at a time.
 func (r *Reader) Scan(ctx context.Context, keys store.Range, visit func([]Version) error) error {
-	return eachBlock(ctx, r.s.t.g.store, store.Scan{Read: r.Read, Ranges: []store.Range{keys}}, func(block *store.Block) error {
+	err := eachBlock(ctx, r.s.t.g.store, store.Scan{Read: r.Read, Ranges: []store.Range{keys}}, func(block *store.Block) error {
 		found, err := r.Resolve(ctx, block)
 		if err != nil {
 			return err
 		}
 		return visit(found)
 	})
+	if err != nil {
+		return err
+	}
+	return r.End(ctx)
 }
 
 // Only reads one key for a statement that reads nothing else from any table. It

@@ -32,8 +32,8 @@ func TestWritersCannotMissEachOther(t *testing.T) {
 		one, first := b.linked()
 		other, second := b.linked()
 		// Both take their snapshots, then both put, then both read back.
-		first.inject(putCall, fault{before: time.Second, between: time.Second})
-		second.inject(putCall, fault{before: time.Second + trip, between: time.Second})
+		first.inject(putCall, fault{before: time.Second, between: time.Second, after: time.Second})
+		second.inject(putCall, fault{before: time.Second + trip, between: time.Second, after: time.Second})
 		early := b.start(one.Begin(), "+x=one")
 		time.Sleep(10 * trip)
 		late := b.start(other.Begin(), "+x=other")

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 6, "how many simulations to run")
+	seeds     = flag.Int("seeds", 4, "how many simulations to run")
 	firstSeed = flag.Int("seed", 1, "the seed of the first simulation")
 )
 

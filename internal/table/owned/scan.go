@@ -109,6 +109,9 @@ type resolver struct {
 func (r *resolver) next() (found []txn.Version, more bool, err error) {
 	r.release()
 	if r.block, err = r.rows.Next(); r.block == nil {
+		if err == nil {
+			err = r.versions.End(r.ctx)
+		}
 		return nil, false, err
 	}
 	found, err = r.versions.Resolve(r.ctx, r.block)
