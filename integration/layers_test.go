@@ -16,7 +16,7 @@ var layers = []string{
 	"internal/store internal/keyrange internal/keyscan",
 	"internal/txn",
 	"catalog",
-	"internal/table",
+	"internal/table internal/statistics",
 	"index",
 	"planner",
 	"exec",

@@ -123,7 +123,7 @@ func (f *File) filler(ordinals []int) filler {
 
 // Open moves to a piece of a file: about the bytes in [start, end). Pieces that
 // cover 0 to math.MaxInt64 yield each row once. The name is for messages.
-func (r *FileReader) Open(name string, file io.ReaderAt, start, end int64) (err error) {
+func (r *FileReader) Open(name string, file io.ReaderAt, start, end int64) error {
 	r.name, r.text, r.end, r.start = name, newText(file), end, 0
 	if !r.file.Splittable() || !r.text.seekable {
 		if r.end = math.MaxInt64; start > 0 {
@@ -131,6 +131,11 @@ func (r *FileReader) Open(name string, file io.ReaderAt, start, end int64) (err 
 			return nil
 		}
 	}
+	return r.seek(start)
+}
+
+// seek reads the file's layout, and moves to the first line that starts at or after an offset.
+func (r *FileReader) seek(start int64) (err error) {
 	if r.layout, err = r.findLayout(); err != nil {
 		return r.locate(err)
 	}
