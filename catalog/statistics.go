@@ -15,8 +15,6 @@ type Statistics struct {
 	Gauge float64
 	// Columns is by column ID, and may lack any column.
 	Columns map[int]*Distribution `json:",omitempty"`
-	// Bytes is about how much of the catalog all this takes.
-	Bytes int
 }
 
 // Distribution is how a column's values are spread. Shares are of all rows.

@@ -84,7 +84,7 @@ func (x *explainer) show(node plan.Node, indent int, prefix string) error {
 	if err != nil {
 		return err
 	}
-	x.line(indent, prefix+d.title+x.actuals(node))
+	x.line(indent, prefix+d.title+x.estimate(node)+x.actuals(node))
 	indent += len(prefix) + 2
 	for _, detail := range d.details {
 		x.line(indent, detail)
@@ -113,6 +113,14 @@ func (x *explainer) showSubqueries(node plan.Node, indent int) (err error) {
 		})
 	}
 	return err
+}
+
+// estimate is what COSTS adds to a node's line.
+func (x *explainer) estimate(node plan.Node) string {
+	if rows, ok := x.Estimates[node]; ok {
+		return fmt.Sprintf("  (rows=%.0f)", rows)
+	}
+	return ""
 }
 
 // actuals is what ANALYZE adds to a node's line. As in PostgreSQL, time and rows

@@ -18,6 +18,7 @@ import (
 type modifier struct {
 	node   *plan.Modify
 	writer table.Writer
+	tally  *table.Tally
 	text   *types.Context
 	scope  *expr.Scope
 	// layout is the input's, and reads the ordinals of Old that the node uses.
@@ -82,6 +83,7 @@ func (b *builder) newModifier(n *plan.Modify) (m *modifier, err error) {
 	if n.Conflict != nil {
 		request.Arbiters = n.Conflict.Arbiters
 	}
+	m.tally = b.Txn.Tallies.Of(n.Table.Def())
 	m.writer, err = target.Writer(b.ctx, request)
 	return m, err
 }

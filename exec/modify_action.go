@@ -118,8 +118,11 @@ func (m *modifier) change(a *action, b *vector.Batch, edit *table.Edit) error {
 
 // record marks the rows that were written, and keeps their values for RETURNING.
 func (m *modifier) record(a *action, b *vector.Batch, sel []int32, verdicts []table.Verdict) {
+	added := [...]int64{plan.Insert: 1, plan.Update: 0, plan.Delete: -1}[a.kind]
 	for _, i := range sel {
-		if m.changed[i] = verdicts[i] == table.Written; verdicts[i] == table.Stale {
+		if m.changed[i] = verdicts[i] == table.Written; m.changed[i] {
+			m.tally.Changed, m.tally.Added = m.tally.Changed+1, m.tally.Added+added
+		} else if verdicts[i] == table.Stale {
 			m.stale = append(m.stale, i)
 		}
 	}

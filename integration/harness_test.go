@@ -52,7 +52,8 @@ func openHBase(t testing.TB) store.Store {
 
 func newSite(t testing.TB, s store.Store) *site {
 	t.Helper()
-	config := gateway.Config{Store: s, Namespace: testenv.Namespace(t), Files: t.TempDir(), Password: "test"}
+	// Work in the background would change plans and counts of requests at any moment.
+	config := gateway.Config{Store: s, Namespace: testenv.Namespace(t), Files: t.TempDir(), Password: "test", ManualAnalyze: true}
 	return site{Config: config, data: testenv.Namespace(t)}.start(t)
 }
 

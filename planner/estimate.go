@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"pghbase/internal/expr"
-	"pghbase/internal/function"
 	"pghbase/planner/plan"
 )
 
 // Guesses for what is not known.
 const (
 	guessedRows     = 100_000
+	guessedFewRows  = 1000
 	guessedSetRows  = 100
 	guessedDistinct = 200
 )
@@ -20,8 +20,11 @@ const (
 // filters are in place, and remembers its answers.
 type estimates struct {
 	known   map[plan.Node]float64
-	columns map[expr.ColumnID]*columnEstimate
+	columns map[expr.ColumnID]columnEstimate
 	sets    map[plan.Node]plan.ColumnSet
+	// read has the rows that each scan goes over, and shares those that pass each term of a join.
+	read   map[*plan.Scan]float64
+	shares map[*expr.Expr]float64
 }
 
 func (o *optimizer) columnsOf(n plan.Node) plan.ColumnSet {
@@ -34,7 +37,10 @@ func (o *optimizer) columnsOf(n plan.Node) plan.ColumnSet {
 // rows is at least 1.
 func (o *optimizer) rows(n plan.Node) float64 {
 	if o.known == nil {
-		o.estimates = estimates{map[plan.Node]float64{}, map[expr.ColumnID]*columnEstimate{}, map[plan.Node]plan.ColumnSet{}}
+		o.estimates = estimates{
+			map[plan.Node]float64{}, map[expr.ColumnID]columnEstimate{}, map[plan.Node]plan.ColumnSet{},
+			map[*plan.Scan]float64{}, map[*expr.Expr]float64{},
+		}
 	}
 	rows, ok := o.known[n]
 	if !ok {
@@ -51,11 +57,11 @@ func (o *optimizer) estimate(n plan.Node) float64 {
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
-		o.describe(n)
+		share := o.describe(n)
 		if key := n.Table.Def().Key; len(key) > 0 && containsAll(fixedColumns(n), key) {
 			return 1
 		}
-		return tableRows(n) * o.selectivity(n.Where)
+		return o.tableRows(n) * share
 	case *plan.Values:
 		return float64(len(n.Rows))
 	case *plan.CopyIn:
@@ -76,14 +82,18 @@ func (o *optimizer) estimate(n plan.Node) float64 {
 		o.inherit(n.KeyCols, n.Keys)
 		return o.groups(n.Keys, input)
 	case *plan.Join:
-		return o.joinRows(n)
+		return o.joinRows(n.Kind, o.sidesOf(n.Left, n.Right), expr.Conjuncts(n.On))
 	case *plan.With:
 		return o.rows(n.Body)
 	case *plan.Recursive:
 		return input * guessedSetRows
 	case *plan.Shared:
 		if with, ok := n.Of.(*plan.With); ok {
-			return o.rows(with.Query)
+			rows := o.rows(with.Query)
+			if from := with.Query.Columns(); len(from) == len(n.Cols) {
+				o.inherit(n.Cols, plan.Refs(from))
+			}
+			return rows
 		}
 		return guessedSetRows
 	}
@@ -103,96 +113,17 @@ func setRows(e *plan.Expand) float64 {
 	return guessedSetRows
 }
 
-func (o *optimizer) inherit(columns []plan.Column, values []*expr.Expr) {
-	for i, c := range columns {
-		o.columns[c.ID] = o.column(values[i])
+// noteEstimates works out the rows of every node for EXPLAIN, before any has lost columns.
+func (o *optimizer) noteEstimates(root plan.Node) plan.Node {
+	if o.explained {
+		plan.Walk(root, func(n plan.Node) { o.rows(n) })
 	}
+	return root
 }
 
-// column returns what is known of the table column that a value is, or nil.
-func (o *optimizer) column(value *expr.Expr) *columnEstimate {
-	return o.columns[value.Unlabelled().Column]
-}
-
-func (o *optimizer) groups(keys []*expr.Expr, rows float64) float64 {
-	groups := 1.0
-	for _, key := range keys {
-		if c := o.column(key); c != nil {
-			groups *= c.distinct
-		} else {
-			groups *= max(guessedDistinct, rows/10)
-		}
+// noteTables lists the tables whose statistics the plan would have used.
+func (o *optimizer) noteTables(n plan.Node) {
+	if scan, ok := n.(*plan.Scan); ok && !slices.Contains(o.scanned, scan.Table.Def()) {
+		o.scanned = append(o.scanned, scan.Table.Def())
 	}
-	return min(groups, rows)
-}
-
-func (o *optimizer) joinRows(j *plan.Join) float64 {
-	left, right := o.rows(j.Left), o.rows(j.Right)
-	matches := o.matches(j.Left, j.Right, expr.Conjuncts(j.On))
-	switch j.Kind {
-	case plan.Left:
-		return max(matches, left)
-	case plan.Full:
-		return max(matches, left, right)
-	case plan.Semi:
-		return min(matches, left)
-	case plan.Anti:
-		return max(left-matches, left/2)
-	case plan.Single:
-		return left
-	}
-	return matches
-}
-
-// matches is the pairs that pass the terms. Each value on the side with fewer is
-// taken to occur on the other. Several keys are as one, which has no more values
-// than its table has rows.
-func (o *optimizer) matches(left, right plan.Node, terms []*expr.Expr) float64 {
-	rows := [2]float64{o.rows(left), o.rows(right)}
-	values, limit := [2]float64{1, 1}, rows
-	leftColumns, rightColumns := o.columnsOf(left), o.columnsOf(right)
-	pairs := rows[0] * rows[1]
-	for _, term := range terms {
-		key, ok := equation(term, leftColumns.UsedBy, rightColumns.UsedBy)
-		if !ok {
-			pairs *= o.selectivity(term)
-			continue
-		}
-		for side, value := range [2]*expr.Expr{key.Left, key.Right} {
-			if c := o.column(value); c != nil && c.measured {
-				values[side], limit[side] = values[side]*c.distinct, max(limit[side], c.rows)
-			} else {
-				values[side] *= min(rows[0], rows[1])
-			}
-		}
-	}
-	return pairs / max(min(values[0], limit[0]), min(values[1], limit[1]))
-}
-
-// seeks reports whether a table finds the rows with some value without a scan.
-func (o *optimizer) seeks(scan *plan.Scan, value *expr.Expr) bool {
-	ordinal, ok := ordinalOf(scan, value)
-	if !ok || o.Options.NoPushdown {
-		return false
-	}
-	fixed := fixedColumns(scan)
-	for _, k := range scan.Table.Def().Key {
-		if k == ordinal || !slices.Contains(fixed, k) {
-			return k == ordinal
-		}
-	}
-	return false
-}
-
-// rowsRead is the rows that a scan goes over: those within its filter on the first key column.
-func (o *optimizer) rowsRead(scan *plan.Scan) float64 {
-	key := scan.Table.Def().Key
-	leading, _ := partition(expr.Conjuncts(scan.Where), func(term *expr.Expr) bool {
-		if column := comparedColumn(term); column != nil && len(key) > 0 && term.Comparison() != function.NotEqual {
-			ordinal, ok := ordinalOf(scan, column)
-			return ok && ordinal == key[0]
-		}
-		return false
-	})
-	return tableRows(scan) * o.selectivity(expr.AllOf(leading))
 }

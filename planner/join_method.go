@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"math"
 	"slices"
 
 	"pghbase/internal/expr"
@@ -8,12 +9,11 @@ import (
 )
 
 const (
-	// lookupCost is how many rows a scan reads in the time of one lookup by key.
-	lookupCost = 20
-	// fewKeys is how many keys a hash join hands to a scan as a list.
-	fewKeys = 1000
-	// hashRows is about how many rows a hash table holds within the default budget.
-	hashRows = 500_000
+	// fewKeys is how many keys a hash join is trusted to hand to a scan as a list,
+	// and listedKeys how many it can.
+	fewKeys, listedKeys = 1000, 16_000
+	// hashedRowBytes is about what a row takes in a hash table.
+	hashedRowBytes = 128
 )
 
 var mirrored = map[plan.JoinKind]plan.JoinKind{
@@ -26,6 +26,7 @@ func (o *optimizer) chooseJoins(root plan.Node) plan.Node {
 		if j, ok := n.(*plan.Join); ok && j.Method != plan.Loop {
 			o.chooseJoin(j)
 		}
+		o.noteTables(n)
 		return n
 	})
 }
@@ -45,6 +46,9 @@ func (o *optimizer) chooseJoin(j *plan.Join) {
 	left, right := o.rows(j.Left), o.rows(j.Right)
 	// The last round of a recursion stays on the left, so that the other side is read only once.
 	inLeft, inRight := readsRound(j.Left), readsRound(j.Right)
+	if j.Kind == plan.Semi && !inLeft && !inRight && right > fewKeys {
+		o.driveFromRight(j)
+	}
 	if j.Kind == plan.Inner && (inRight || !inLeft && left > right) {
 		mirror(j)
 		left, right = right, left
@@ -52,19 +56,43 @@ func (o *optimizer) chooseJoin(j *plan.Join) {
 	drivenByLeft := j.Kind != plan.Full
 	switch {
 	case inLeft || inRight:
-	case drivenByLeft && (left > fewKeys || j.Kind == plan.Single) && o.canLookUp(j, left):
+	case drivenByLeft && (left > fewKeys || j.Kind == plan.Single) && o.canLookUp(j.Right, j.Keys, rightKey, left):
 		j.Method = plan.Lookup
-		narrow(j, j.Right, func(k plan.JoinKey) *expr.Expr { return k.Right })
-	case drivenByLeft && j.Kind != plan.Single && min(left, right) > hashRows && o.mergeSides(j):
+		narrow(j, j.Right, rightKey)
+	case drivenByLeft && j.Kind != plan.Single && o.Memory > 0 && min(left, right)*hashedRowBytes > float64(o.Memory) && o.mergeSides(j):
 		j.Method = plan.Merge
 	default:
 		if left < right && j.Kind != plan.Single {
 			mirror(j)
 		}
-		if j.Kind == plan.Inner || j.Kind == plan.Semi || j.Kind == plan.Right || j.Kind == plan.RightSemi || j.Kind == plan.RightAnti {
-			narrow(j, j.Left, func(k plan.JoinKey) *expr.Expr { return k.Left })
+		if j.Kind != plan.Left && j.Kind != plan.Full && j.Kind != plan.Anti && j.Kind != plan.Single && !o.scanBeatsKeys(j) {
+			narrow(j, j.Left, leftKey)
 		}
 	}
+}
+
+func leftKey(k plan.JoinKey) *expr.Expr  { return k.Left }
+func rightKey(k plan.JoinKey) *expr.Expr { return k.Right }
+
+// driveFromRight makes a semi join an inner one with the right side's distinct
+// keys, if looking those up on the left pays.
+func (o *optimizer) driveFromRight(j *plan.Join) {
+	if j.On != nil || !o.canLookUp(j.Left, j.Keys, leftKey, o.rows(j.Right)) || o.rows(j.Left) <= o.rows(j.Right) {
+		return
+	}
+	keys := &plan.Unique{Unary: plan.Unary{Input: j.Right}}
+	for _, key := range j.Keys {
+		keys.Keys = append(keys.Keys, key.Right)
+	}
+	o.rows(keys)
+	j.Kind, j.Right = plan.Inner, keys
+}
+
+// scanBeatsKeys reports whether a hash join would list so many keys of its left
+// side's one table that fetching them is slower than reading it all.
+func (o *optimizer) scanBeatsKeys(j *plan.Join) bool {
+	held, perKey := o.rows(j.Right), o.keysCost(j.Left, j.Keys, leftKey)
+	return held > fewKeys && held < listedKeys && !math.IsInf(perKey, 1) && held*perKey > o.readCost(j.Left)
 }
 
 // readsRound reports whether n reads a recursion that it lies within.
@@ -86,25 +114,21 @@ func mirror(j *plan.Join) {
 	}
 }
 
-// canLookUp reports whether the right side is one table, from which that many
-// lookups by the join's keys are quicker than a scan.
-func (o *optimizer) canLookUp(j *plan.Join, lookups float64) bool {
-	scans := 0
-	plan.Walk(j.Right, func(n plan.Node) {
-		if len(n.Inputs()) == 0 {
-			scans++
+// canLookUp reports whether a side is one table, from which that many lookups by
+// a join's keys are quicker than a scan.
+func (o *optimizer) canLookUp(side plan.Node, keys []plan.JoinKey, value func(plan.JoinKey) *expr.Expr, lookups float64) bool {
+	return lookups*o.keysCost(side, keys, value) < o.readCost(side)
+}
+
+// keysCost is keyCost for the best of a join's keys.
+func (o *optimizer) keysCost(side plan.Node, keys []plan.JoinKey, value func(plan.JoinKey) *expr.Expr) float64 {
+	cost := math.Inf(1)
+	for _, key := range keys {
+		if !key.NullsEqual {
+			cost = min(cost, o.keyCost(side, value(key)))
 		}
-	})
-	if scans != 1 || plan.Volatile(j.Right) {
-		return false
 	}
-	found := false
-	for _, key := range j.Keys {
-		trace(j.Right, key.Right, func(scan *plan.Scan, value *expr.Expr) {
-			found = found || !key.NullsEqual && o.seeks(scan, value) && lookups*lookupCost < o.rowsRead(scan)
-		})
-	}
-	return found
+	return cost
 }
 
 // mergeSides makes both sides come in the order of a key, if their tables can.

@@ -9,8 +9,20 @@ import (
 	"pghbase/planner/plan"
 )
 
+// reorderable reports whether a join is an inner one, or a test of one's rows that may come earlier.
 func reorderable(j *plan.Join) bool {
-	return j.Kind == plan.Inner && j.Method != plan.Loop && !j.On.Volatile()
+	if j.Method == plan.Loop || j.On.Volatile() {
+		return false
+	}
+	if j.Kind != plan.Semi && j.Kind != plan.Anti {
+		return j.Kind == plan.Inner
+	}
+	left := j.Left
+	if f, ok := left.(*plan.Filter); ok && !f.Where.Volatile() {
+		left = f.Input
+	}
+	below, ok := left.(*plan.Join)
+	return ok && !mayFail(j.On) && reorderable(below)
 }
 
 // joinGraph is a run of inner joins, as the parts to join and the terms between them.
@@ -18,12 +30,18 @@ type joinGraph struct {
 	parts []plan.Node
 	// owner says which part has each column.
 	owner map[expr.ColumnID]int
-	terms []*expr.Expr
+	// terms are yet to be placed, and taken have been.
+	terms, taken []*expr.Expr
+	// tests are the semi and anti joins of the run's rows. Their Left is not yet set.
+	tests []*plan.Join
 }
 
 func (g *joinGraph) add(n plan.Node) {
 	if j, ok := n.(*plan.Join); ok && reorderable(j) {
-		g.add(j.Left)
+		if g.add(j.Left); j.Kind != plan.Inner {
+			g.tests = append(g.tests, j)
+			return
+		}
 		g.add(j.Right)
 		g.terms = append(g.terms, splitTerms(j.On)...)
 		return
@@ -58,6 +76,7 @@ func (g *joinGraph) touched(e *expr.Expr) (parts []int) {
 // take removes the terms that read no parts but the given ones.
 func (g *joinGraph) take(parts ...int) (taken []*expr.Expr) {
 	taken, g.terms = partition(g.terms, func(e *expr.Expr) bool { return g.within(e, parts...) })
+	g.taken = append(g.taken, taken...)
 	return taken
 }
 
@@ -68,8 +87,8 @@ func (g *joinGraph) within(e *expr.Expr, parts ...int) bool {
 	})
 }
 
-// orderJoins joins, again and again, the two parts whose join is expected to be
-// smallest, leaving for last those that no term connects.
+// orderJoins finds the cheapest order. While the parts are too many to try all
+// orders, it joins the two whose join is expected to be smallest.
 func (o *optimizer) orderJoins(j *plan.Join, terms []*expr.Expr) plan.Node {
 	g := &joinGraph{owner: map[expr.ColumnID]int{}}
 	g.add(j)
@@ -84,13 +103,24 @@ func (o *optimizer) orderJoins(j *plan.Join, terms []*expr.Expr) plan.Node {
 		}
 		g.place(i, o.push(part, own))
 	}
-	for range len(g.parts) - 1 {
+	for _, test := range g.tests {
+		o.pushTest(test, g)
+	}
+	for range len(g.parts) - maxSearched {
 		a, b := o.cheapestPair(g)
 		joined := &plan.Join{Left: g.parts[a], Right: g.parts[b], On: expr.AllOf(g.take(a, b))}
 		g.parts[b] = nil
 		g.place(a, joined)
 	}
-	return g.parts[0]
+	return o.searchJoins(g)
+}
+
+// pushTest filters the right side of a semi or anti join by what its condition and the graph's constants say of it.
+func (o *optimizer) pushTest(j *plan.Join, g *joinGraph) {
+	inGraph := func(e *expr.Expr) bool { return !g.within(e) }
+	on, toRight := partition(splitTerms(j.On), inGraph)
+	derived, _ := partition(carried(g.taken, on), negate(inGraph))
+	j.Right, j.On = o.push(j.Right, append(toRight, derived...)), expr.AllOf(on)
 }
 
 // cheapestPair returns the two parts to join next, the earlier first.
@@ -126,10 +156,17 @@ func (o *optimizer) cheapestPair(g *joinGraph) (a, b int) {
 
 // joinCost is the rows that a join makes, or the pairs that it tries if it has no key.
 func (o *optimizer) joinCost(left, right plan.Node, terms []*expr.Expr) float64 {
-	if !slices.ContainsFunc(terms, func(e *expr.Expr) bool { return e.Comparison() == function.Equal }) {
+	if !slices.ContainsFunc(terms, isEquality) {
 		terms = nil
 	}
-	return o.matches(left, right, terms)
+	return o.joinRows(plan.Inner, o.sidesOf(left, right), terms)
+}
+
+func isEquality(e *expr.Expr) bool { return e.Comparison() == function.Equal }
+
+// equatesColumns reports whether a term says that two columns, compared as one type, are equal.
+func equatesColumns(e *expr.Expr) bool {
+	return isEquality(e) && isColumn(e.Args[0].Unlabelled()) && isColumn(e.Args[1].Unlabelled()) && e.Args[0].Type.OID == e.Args[1].Type.OID
 }
 
 // carried returns the terms that follow across equalities: with a.x = b.y, a
@@ -137,7 +174,7 @@ func (o *optimizer) joinCost(left, right plan.Node, terms []*expr.Expr) float64 
 func carried(terms, equalities []*expr.Expr) (derived []*expr.Expr) {
 	partners := map[expr.ColumnID][]*expr.Expr{}
 	for _, e := range equalities {
-		if e.Comparison() == function.Equal && isColumn(e.Args[0].Unlabelled()) && isColumn(e.Args[1].Unlabelled()) {
+		if equatesColumns(e) {
 			a, b := e.Args[0].Unlabelled(), e.Args[1].Unlabelled()
 			if a.Type.OID == b.Type.OID && a.Type.OID == e.Args[0].Type.OID {
 				partners[a.Column], partners[b.Column] = append(partners[a.Column], b), append(partners[b.Column], a)

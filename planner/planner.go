@@ -9,6 +9,7 @@ package planner
 import (
 	"slices"
 
+	"pghbase/catalog"
 	"pghbase/internal/expr"
 	"pghbase/planner/bind"
 	"pghbase/planner/plan"
@@ -31,9 +32,14 @@ func Plan(p *Parsed, c *Context) (*plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	explain, _ := statement.Command.(*plan.Explain)
+	o.explained = explain != nil && explain.Costs
 	if q := statement.Query(); q != nil {
 		q.Root = o.optimize(q.Root)
 		q.OneScan = oneScan(q.Root)
+	}
+	if statement.Scanned = o.scanned; o.explained {
+		explain.Estimates = o.known
 	}
 	if o.err != nil {
 		return nil, o.err
@@ -56,6 +62,9 @@ type optimizer struct {
 	*Context
 	plan.Namer
 	estimates
+	// explained says that EXPLAIN will show the estimates.
+	explained bool
+	scanned   []*catalog.Table
 	// uses counts the places where each subquery stands.
 	uses map[*plan.Subquery]int
 	// unfolded says that computing some constant failed.
@@ -97,6 +106,7 @@ func withoutRenaming(root plan.Node) plan.Node {
 var phases = []func(*optimizer, plan.Node) plan.Node{
 	(*optimizer).pushFilters,
 	(*optimizer).useOrders,
+	(*optimizer).noteEstimates,
 	(*optimizer).chooseJoins,
 	(*optimizer).pruneColumns,
 	(*optimizer).mergeProjections,

@@ -19,14 +19,15 @@ const passwordVariable = "PGHBASE_PASSWORD"
 
 // flags are those of both commands.
 type flags struct {
-	Listen     string `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Where clients connect (default: ${default})."`
-	HBase      string `name:"hbase" xor:"store" placeholder:"QUORUM[/ZNODE]" help:"The cluster's ZooKeeper servers, each host[:port], with commas between."`
-	HBaseConf  string `name:"hbase-conf" xor:"store" type:"existingdir" placeholder:"DIR" help:"A directory with the cluster's hbase-site.xml."`
-	Data       string `xor:"store" type:"path" placeholder:"DIR" help:"With no HBase, where the embedded store is: ./pghbase-data for serve, a temporary directory for demo."`
-	Namespace  string `default:"pghbase" help:"The HBase namespace of the gateway's own tables."`
-	Files      string `type:"existingdir" placeholder:"DIR" help:"The directory under which SQL may read files."`
-	HBaseUser  string `name:"hbase-user" default:"pghbase" help:"The user name that HBase sees."`
-	CPUProfile string `name:"cpu-profile" type:"path" placeholder:"FILE" help:"Write a CPU profile of the whole run, for go tool pprof."`
+	Listen        string `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Where clients connect (default: ${default})."`
+	HBase         string `name:"hbase" xor:"store" placeholder:"QUORUM[/ZNODE]" help:"The cluster's ZooKeeper servers, each host[:port], with commas between."`
+	HBaseConf     string `name:"hbase-conf" xor:"store" type:"existingdir" placeholder:"DIR" help:"A directory with the cluster's hbase-site.xml."`
+	Data          string `xor:"store" type:"path" placeholder:"DIR" help:"With no HBase, where the embedded store is: ./pghbase-data for serve, a temporary directory for demo."`
+	Namespace     string `default:"pghbase" help:"The HBase namespace of the gateway's own tables."`
+	Files         string `type:"existingdir" placeholder:"DIR" help:"The directory under which SQL may read files."`
+	HBaseUser     string `name:"hbase-user" default:"pghbase" help:"The user name that HBase sees."`
+	ManualAnalyze bool   `name:"manual-analyze" help:"Gather statistics only when a client runs ANALYZE."`
+	CPUProfile    string `name:"cpu-profile" type:"path" placeholder:"FILE" help:"Write a CPU profile of the whole run, for go tool pprof."`
 }
 
 // openStore takes defaultData if no store is named.
@@ -61,7 +62,7 @@ func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, sta
 	defer func() { err = errors.Join(err, s.Close()) }()
 	password := os.Getenv(passwordVariable)
 	g, err := gateway.Start(ctx, gateway.Config{
-		Store: s, Namespace: f.Namespace, Files: f.Files, Listen: f.Listen, Password: password, StandIn: standIn,
+		Store: s, Namespace: f.Namespace, Files: f.Files, Listen: f.Listen, Password: password, StandIn: standIn, ManualAnalyze: f.ManualAnalyze,
 	})
 	if err != nil {
 		return err

@@ -32,6 +32,8 @@ type Config struct {
 	// StandIn makes that password, given or generated, work at a later start too:
 	// on this gateway only, and in place of the stored one, which stays as it is.
 	StandIn bool
+	// ManualAnalyze leaves statistics to the ANALYZE command.
+	ManualAnalyze bool
 	// Listen is host:port. If empty, it is a free port on loopback.
 	Listen string
 	// Limits, if zero, are pgwire.DefaultLimits.
@@ -64,7 +66,7 @@ func Start(ctx context.Context, c Config) (*Gateway, error) {
 		g.files, err = os.OpenRoot(c.Files)
 	}
 	if err == nil {
-		server.Database, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: g.files})
+		server.Database, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: g.files, ManualAnalyze: c.ManualAnalyze})
 	}
 	if err == nil {
 		err = g.setPassword(ctx, &server, c.StandIn)

@@ -25,15 +25,18 @@ type Config struct {
 	Namespace string
 	// Files is the directory under which file tables may read, or nil for none.
 	Files *os.Root
+	// ManualAnalyze leaves statistics to the ANALYZE command.
+	ManualAnalyze bool
 }
 
 // Database is one gateway's handle on a database. It is safe for concurrent use.
 type Database struct {
-	config  Config
-	gateway *txn.Gateway
-	catalog *catalog.Catalog
-	latest  atomic.Pointer[Catalog]
-	ledger  *ledger
+	config   Config
+	gateway  *txn.Gateway
+	catalog  *catalog.Catalog
+	latest   atomic.Pointer[Catalog]
+	ledger   *ledger
+	analyzer analyzer
 	// held has what this gateway's sessions and transactions are still using: see [Txn.hold].
 	held sync.Map
 	// littered says that some of it has been let go since the last sweep.
@@ -62,6 +65,7 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 	db.background(db.autovacuum)
 	db.sweep("remove temporary tables and claims", db.sweepCatalog)
 	db.sweep("remove unused storage", db.storageSweeper())
+	db.startAnalyzer()
 	return db, nil
 }
 

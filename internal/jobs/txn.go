@@ -115,6 +115,14 @@ func (t *Txn) Rollback(ctx context.Context) error {
 // and then writes those of mapped ones. It ends the transaction whatever it returns.
 func (t *Txn) Commit(ctx context.Context) error {
 	defer t.release(ctx, 0)
+	err := t.commit(ctx)
+	if err == nil {
+		t.db.analyzer.committed(t.Tallies)
+	}
+	return err
+}
+
+func (t *Txn) commit(ctx context.Context) error {
 	if len(t.changes) == 0 {
 		return t.CommitAround(ctx, func() error { return t.checkWrittenNow(ctx) }, func() {})
 	}

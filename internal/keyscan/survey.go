@@ -82,7 +82,7 @@ type unread struct {
 
 // count follows up to width spans, unless the table ends within its first few keys.
 func (s *surveyor) count(ctx context.Context, width, few int) (rows float64, _ error) {
-	whole := ranges.Span{}
+	whole := s.layout.Extent()
 	keys, err := s.firstKeys(ctx, whole, few+1)
 	if err != nil {
 		return 0, err

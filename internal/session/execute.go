@@ -146,7 +146,9 @@ func (s *Session) start(p *Portal) error {
 		return s.show(p, show)
 	}
 	if vacuum, ok := command.(*plan.Vacuum); ok {
-		return s.vacuum(p.scope.ctx, vacuum)
+		if err := s.vacuum(p.scope.ctx, vacuum); err != nil || vacuum.Analyze == nil {
+			return err
+		}
 	}
 	now := s.settings()
 	if now.readOnly && writes(command) {
@@ -161,7 +163,12 @@ func (s *Session) start(p *Portal) error {
 	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
 	p.env.Sequences = &p.sequences
 	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: now.current.memory}
+	s.tx.txn.Scanning(p.planned.Scanned)
 	switch c := command.(type) {
+	case *plan.Vacuum:
+		return s.tx.txn.Analyze(p.scope.ctx, c.Analyze, s.own.TempSchema)
+	case *plan.Analyze:
+		return s.tx.txn.Analyze(p.scope.ctx, c, s.own.TempSchema)
 	case *plan.Query:
 		if c.CopyIn != nil {
 			p.context.CopyData = s.client.CopyIn(c.CopyIn)
@@ -209,6 +216,8 @@ func writes(command any) bool {
 		return c.Writes
 	case *plan.Explain:
 		return c.Analyze && c.Query.Writes
+	case *plan.Analyze, *plan.Vacuum:
+		return false
 	}
 	return true
 }

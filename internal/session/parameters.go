@@ -77,7 +77,7 @@ var parameters = []parameter{
 	{name: transactionDeferrable, initial: "off", apply: flag(nil), doc: "Matters only to serializable transactions."},
 	{name: transactionIsolation, initial: "read committed", apply: isolation, doc: "The isolation level of this transaction."},
 	{name: transactionReadOnly, initial: "off", apply: flag(nil), doc: "Whether this transaction is read-only."},
-	{name: "work_mem", initial: "64MB", doc: "The memory that one whole query may use.",
+	{name: "work_mem", initial: "64MB", planned: true, doc: "The memory that one whole query may use.",
 		apply: amount(kilobytes, 64, math.MaxInt32, func(v *values, n int64) { v.memory = n << 10 })},
 }
 

@@ -176,6 +176,7 @@ func (s *Session) plan(ctx context.Context, st *Statement, catalog *jobs.Catalog
 	if st.parsed != nil {
 		env := s.env(ctx, types.FromTime(time.Now()))
 		c := &planner.Context{Catalog: catalog, Env: &env, Params: st.params, Simple: st.simple, Options: v.options, TempSchema: s.own.TempSchema}
+		c.Memory, c.Growth = v.memory, s.tx.txn.Growth
 		if p.Statement, err = planner.Plan(st.parsed, c); err != nil {
 			return err
 		}

@@ -7,12 +7,12 @@ import (
 	"pghbase/internal/types"
 )
 
-// Fit returns statistics with their Bytes set, and with as little detail left out
-// as brings that within room. The row count always stays.
+// Fit leaves out as little detail as makes statistics take at most room bytes of
+// the catalog. The row count always stays.
 func Fit(s catalog.Statistics, room int) *catalog.Statistics {
 	for {
 		stored, _ := json.Marshal(s) // the catalog stores it this way
-		if s.Bytes = len(stored); s.Bytes <= room || s.Columns == nil {
+		if len(stored) <= room || s.Columns == nil {
 			return &s
 		}
 		coarser, detailed := make(map[int]*catalog.Distribution, len(s.Columns)), false

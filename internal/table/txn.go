@@ -20,6 +20,8 @@ type Txn struct {
 	NewScratch func() Scratch
 	// Stage is nil until the first write to a mapped table sets it.
 	Stage Stage
+	// Tallies counts the writes, including any that were rolled back to a savepoint.
+	Tallies Tallies
 
 	// Owned is the transaction on the gateway's own tables, which Gateway began,
 	// and Statement its running one. A Txn without them serves only other tables.

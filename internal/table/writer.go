@@ -14,7 +14,7 @@ import (
 
 // Writable is a table that can be changed.
 type Writable interface {
-	Source
+	Sampler
 	// Writer starts one statement's changes. It does no I/O.
 	Writer(ctx context.Context, request *WriteRequest) (Writer, error)
 }

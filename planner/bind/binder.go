@@ -6,6 +6,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"pghbase/catalog"
 	"pghbase/internal/expr"
 	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
@@ -32,6 +33,10 @@ type Context struct {
 	Params  []types.Type
 	Simple  bool
 	Options table.Options
+	// Memory is the query's budget in bytes, or 0 if that is not known.
+	Memory int64
+	// Growth, which may be nil, is how many rows a table has gained since it was analysed.
+	Growth func(*catalog.Table) float64
 	// TempSchema is where the session's temporary tables are, or would be.
 	TempSchema string
 	// Refreshing lets the statement change a materialized view.

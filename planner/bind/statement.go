@@ -86,8 +86,7 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 		if s.VacuumStmt.IsVacuumcmd {
 			return b.vacuum(s.VacuumStmt), "VACUUM"
 		}
-		b.unsupported(nowhere, "ANALYZE")
-		return nil, ""
+		return b.analyze(s.VacuumStmt), "ANALYZE"
 	case *ast.Node_VariableSetStmt:
 		return b.set(s.VariableSetStmt)
 	case *ast.Node_VariableShowStmt:
@@ -163,7 +162,9 @@ func (b *binder) explain(s *ast.ExplainStmt) *plan.Explain {
 			e.Analyze = b.flag(option)
 		case "timing", "summary":
 			e.NoTiming = e.NoTiming || !b.flag(option)
-		case "costs", "verbose", "buffers", "settings", "wal":
+		case "costs":
+			e.Costs = b.flag(option)
+		case "verbose", "buffers", "settings", "wal":
 			b.refuse(option.Location, feature{"EXPLAIN " + option.Defname, b.flag(option)})
 		case "format":
 			b.refuse(option.Location, feature{"EXPLAIN format " + word(option.Arg), word(option.Arg) != "text"})

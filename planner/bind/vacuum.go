@@ -15,7 +15,11 @@ func (b *binder) vacuum(s *ast.VacuumStmt) *plan.Vacuum {
 		switch option := n.GetDefElem(); option.Defname {
 		case "verbose":
 			v.Verbose = b.flag(option)
-		case "analyze", "full", "freeze", "disable_page_skipping", "skip_locked":
+		case "analyze":
+			if v.Analyze = nil; b.flag(option) {
+				v.Analyze = b.analyzed(s.Rels)
+			}
+		case "full", "freeze", "disable_page_skipping", "skip_locked":
 			b.refuse(option.Location, feature{"VACUUM " + strings.ToUpper(option.Defname), b.flag(option)})
 		case "index_cleanup", "process_toast", "truncate", "parallel":
 			b.unsupported(option.Location, "VACUUM %s", strings.ToUpper(option.Defname))
@@ -25,7 +29,7 @@ func (b *binder) vacuum(s *ast.VacuumStmt) *plan.Vacuum {
 	}
 	for _, n := range s.Rels {
 		named := n.GetVacuumRelation()
-		if named.VaCols != nil {
+		if named.VaCols != nil && v.Analyze == nil {
 			b.fail(nowhere, pgerr.FeatureNotSupported, "ANALYZE option must be specified when a column list is provided")
 		}
 		if t := b.table(named.Relation); t != nil {

@@ -17,6 +17,8 @@ type Statement struct {
 	Params []types.Type
 	// Notices go to the client each time the statement runs.
 	Notices []pgerr.Notice
+	// Scanned lists the tables that it reads.
+	Scanned []*catalog.Table
 }
 
 // Query runs a tree. Its count is the rows that Root yields.
@@ -47,12 +49,17 @@ type Explain struct {
 	Analyze bool
 	// NoTiming leaves out what differs from run to run.
 	NoTiming bool
+	// Costs shows Estimates: the rows that the planner expects of each node.
+	Costs     bool
+	Estimates map[Node]float64
 }
 
 // Vacuum is VACUUM. With no tables it is of all.
 type Vacuum struct {
 	Tables  []*catalog.Table
 	Verbose bool
+	// Analyze, if set, follows.
+	Analyze *Analyze
 }
 
 // CreateSchema is CREATE SCHEMA.
