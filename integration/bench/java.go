@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,10 +30,11 @@ func compileJava(ctx context.Context, jars, classes string) error {
 	return tool(ctx, "javac", append(flags, sources...)...).Run()
 }
 
-func runJava(ctx context.Context, classpath []string, gatewayURL, cases string, scale float64) error {
-	args := append(servers.JavaFlags(), "-Xms2g", "-Xmx2g", "-Dlog4j.configuration=file:"+javaDir+"/log4j.properties",
-		"-cp", strings.Join(classpath, string(os.PathListSeparator)), "bench.Bench", cases, fmt.Sprint(scale))
-	java := tool(ctx, "java", args...)
+func runJava(ctx context.Context, classpath []string, gatewayURL string, choice ...string) error {
+	args := append(servers.JavaFlags(), "-Xms2g", "-Xmx2g", "-Duser.timezone=UTC",
+		"-Dlog4j.configuration=file:"+javaDir+"/log4j.properties",
+		"-cp", strings.Join(classpath, string(os.PathListSeparator)), "bench.Bench")
+	java := tool(ctx, "java", append(args, choice...)...)
 	java.Env = append(os.Environ(), "BENCH_GATEWAY_URL="+gatewayURL)
 	return java.Run()
 }

@@ -51,6 +51,7 @@ type runCommand struct {
 	clusterFlags
 	Attach  bool    `help:"Use the HBase that the cluster command is running in --dir."`
 	Cases   string  `default:".*" placeholder:"REGEXP" help:"Run the cases whose whole name matches."`
+	Only    string  `default:"both" enum:"both,pghbase,phoenix" help:"Load and time one system alone, with no ratios and no comparison of answers."`
 	Scale   float64 `default:"1" help:"The share of the rows and repeats to use. The targets are for 1."`
 	Profile string  `type:"path" placeholder:"FILE" help:"Write a CPU profile of the gateway, for go tool pprof."`
 }
@@ -81,7 +82,7 @@ func (c *runCommand) Run(ctx context.Context, work workDir) error {
 	if err != nil {
 		return err
 	}
-	err = runJava(ctx, []string{classes, confDir(c.Dir), jars}, g.jdbcURL, c.Cases, c.Scale)
+	err = runJava(ctx, []string{classes, confDir(c.Dir), jars}, g.jdbcURL, c.Cases, fmt.Sprint(c.Scale), c.Only)
 	if err = errors.Join(err, g.stop()); err == nil {
 		fmt.Printf("\nThe gateway's peak resident memory was %d MB.\n", g.peakBytes()>>20)
 	}

@@ -1,6 +1,8 @@
 package bench;
 
 import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.BufferedMutator;
@@ -40,14 +42,29 @@ final class Cluster implements AutoCloseable {
     return connection.getBufferedMutator(table);
   }
 
-  /** Leaves one file in each region, and marks the table as loaded. */
-  void settle(TableName table, int rows) throws IOException, InterruptedException {
-    admin.flush(table);
-    admin.majorCompact(table);
-    do {
-      Thread.sleep(1000);
-    } while (admin.getCompactionState(table) != CompactionState.NONE);
+  void setLoaded(TableName table, int rows) throws IOException {
     admin.modifyTable(TableDescriptorBuilder.newBuilder(admin.getDescriptor(table)).setValue(LOADED, String.valueOf(rows)).build());
+  }
+
+  /** Leaves the regions of both systems with their rows in one file, but for a few in memory. */
+  void settle() throws IOException, InterruptedException {
+    for (List<RegionMetrics> work = unsettled(); !work.isEmpty(); work = unsettled()) {
+      for (RegionMetrics region : work) {
+        if (region.getMemStoreSize().getLongValue() > 0) {
+          admin.flushRegion(region.getRegionName());
+        } else if (admin.getCompactionStateForRegion(region.getRegionName()) == CompactionState.NONE) {
+          admin.majorCompactRegion(region.getRegionName());
+        }
+      }
+      Thread.sleep(200);
+    }
+  }
+
+  /** Sizes are in whole megabytes. */
+  private List<RegionMetrics> unsettled() throws IOException {
+    return admin.getRegionMetrics(admin.getRegionServers().iterator().next()).stream()
+        .filter(region -> !region.getNameAsString().startsWith("hbase:"))
+        .filter(region -> region.getMemStoreSize().getLongValue() > 0 || region.getStoreFileCount() > region.getStoreCount()).toList();
   }
 
   @Override

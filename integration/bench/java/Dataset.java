@@ -5,11 +5,9 @@ interface Dataset {
   /** Keeps Phoenix from asking the server about a table before each statement. */
   String CACHE_METADATA = "UPDATE_CACHE_FREQUENCY = 'NEVER'";
 
-  /** Makes the tables ready on both systems. What an earlier run loaded may be kept. */
-  void prepare(Cluster cluster) throws Exception;
+  /** For a case that makes its own tables. */
+  Dataset NONE = (cluster, layout) -> {};
 
-  /** Rewrites our statement with the names that Phoenix has for the same things. */
-  default String forPhoenix(String sql) {
-    return sql;
-  }
+  /** Makes the tables ready in one layout. What an earlier run loaded is kept. */
+  void prepare(Cluster cluster, Layout layout) throws Exception;
 }

@@ -1,7 +1,10 @@
 package bench;
 
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -9,6 +12,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.BufferedMutator;
+import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -16,12 +20,11 @@ import org.apache.hadoop.hbase.util.Bytes;
  * A firewall's log as a plain HBase client writes it: a SHA-1 key in hex and 20 text cells, in 4
  * regions, with about 10 rows for each source address. Phoenix reads it as a view, we as a mapping.
  */
-record FilterLogs(int rows) implements Dataset {
-  private static final TableName TABLE = TableName.valueOf("filterlogs");
+record FilterLogs(String name, int rows) implements Dataset {
   private static final String FAMILY = "f";
 
   /** A cell, and our column for it. A view in Phoenix has to use the qualifier. */
-  private record Cell(String column, String qualifier, Function<SplittableRandom, Object> value) {}
+  record Cell(String column, String qualifier, Function<SplittableRandom, Object> value) {}
 
   private static Function<SplittableRandom, Object> oneOf(Object... values) {
     return random -> values[random.nextInt(values.length)];
@@ -52,7 +55,7 @@ record FilterLogs(int rows) implements Dataset {
         new Cell("win", "tcp_window", oneOf(1024, 8192, 14600, 29200, 65535)));
   }
 
-  static String hash(int n) {
+  static String hash(long n) {
     return DigestUtils.sha1Hex(String.valueOf(n));
   }
 
@@ -68,44 +71,70 @@ record FilterLogs(int rows) implements Dataset {
     return cells().get(0).value().apply(new SplittableRandom(row)).toString();
   }
 
-  @Override
-  public void prepare(Cluster cluster) throws Exception {
-    if (!cluster.isLoaded(TABLE, rows)) {
-      System.err.printf("Loading %,d rows into %s%n", rows, TABLE);
-      Side.PHOENIX.execute("DROP VIEW IF EXISTS \"filterlogs\"");
-      cluster.recreate(TABLE, FAMILY, Bytes.toByteArrays(new String[] {"4", "8", "c"}));
-      write(cluster);
-      Side.PHOENIX.execute("CREATE VIEW \"filterlogs\" (id varchar PRIMARY KEY, "
-          + columns(c -> "\"f\".\"" + c.qualifier() + "\" varchar") + ") " + CACHE_METADATA);
-      cluster.settle(TABLE, rows);
-    }
-    Side.PGHBASE.execute("DROP FOREIGN TABLE IF EXISTS filterlogs", "CREATE FOREIGN TABLE filterlogs (id text PRIMARY KEY, "
-        + columns(c -> c.column() + " text OPTIONS (cell 'f:" + c.qualifier() + "')") + ") SERVER hbase OPTIONS (table 'filterlogs', family 'f')");
+  /** The key, then each cell's value. */
+  List<Object> row(int n) {
+    SplittableRandom random = new SplittableRandom(n);
+    List<Object> values = new ArrayList<>(List.of(hash(n)));
+    cells().forEach(cell -> values.add(cell.value().apply(random).toString()));
+    return values;
   }
 
-  private String columns(Function<Cell, String> definition) {
+  Put put(int n) {
+    Iterator<byte[]> values = row(n).stream().map(value -> Bytes.toBytes((String) value)).iterator();
+    Put put = new Put(values.next());
+    cells().forEach(cell -> put.addColumn(Bytes.toBytes(FAMILY), Bytes.toBytes(cell.qualifier()), values.next()));
+    return put;
+  }
+
+  TableName table() {
+    return TableName.valueOf(name);
+  }
+
+  /** Phoenix's name for the table. */
+  String view() {
+    return '"' + name + '"';
+  }
+
+  @Override
+  public void prepare(Cluster cluster, Layout layout) throws Exception {
+    if (!cluster.isLoaded(table(), rows)) {
+      load(cluster);
+    }
+    if (layout.side == Side.PGHBASE) {
+      map(name, "");
+    }
+  }
+
+  private void load(Cluster cluster) throws IOException, SQLException {
+    System.err.printf("Loading %,d rows into %s%n", rows, name);
+    Side.PHOENIX.execute("DROP VIEW IF EXISTS " + view());
+    cluster.recreate(table(), FAMILY, Bytes.toByteArrays(new String[] {"4", "8", "c"}));
+    try (BufferedMutator writer = cluster.writer(table())) {
+      for (int n = 0; n < rows; n++) {
+        writer.mutate(put(n).setDurability(Durability.SKIP_WAL));
+      }
+    }
+    Side.PHOENIX.execute("CREATE VIEW " + view() + " (id varchar PRIMARY KEY, "
+        + columns(c -> "\"f\".\"" + c.qualifier() + "\" varchar") + ") " + CACHE_METADATA);
+    cluster.setLoaded(table(), rows);
+  }
+
+  /** Makes a mapping afresh, with more options after the usual ones. */
+  void map(String mapping, String options) throws SQLException {
+    Side.PGHBASE.execute("DROP FOREIGN TABLE IF EXISTS " + mapping, "CREATE FOREIGN TABLE " + mapping + " (id text PRIMARY KEY, "
+        + columns(c -> c.column() + " text OPTIONS (cell 'f:" + c.qualifier() + "')")
+        + ") SERVER hbase OPTIONS (table '" + name + "', family 'f'" + options + ")");
+  }
+
+  String columns(Function<Cell, String> definition) {
     return cells().stream().map(definition).collect(Collectors.joining(", "));
   }
 
-  private void write(Cluster cluster) throws IOException {
-    List<Cell> cells = cells();
-    try (BufferedMutator writer = cluster.writer(TABLE)) {
-      for (int row = 0; row < rows; row++) {
-        SplittableRandom random = new SplittableRandom(row);
-        Put put = new Put(Bytes.toBytes(hash(row)));
-        for (Cell cell : cells) {
-          put.addColumn(Bytes.toBytes(FAMILY), Bytes.toBytes(cell.qualifier()), Bytes.toBytes(cell.value().apply(random).toString()));
-        }
-        writer.mutate(put);
-      }
-    }
-  }
-
-  @Override
-  public String forPhoenix(String sql) {
+  /** Rewrites our statement with the names that Phoenix's view has for the columns. */
+  String withQualifiers(String sql) {
     for (Cell cell : cells()) {
       sql = sql.replaceAll("\\b" + cell.column() + "\\b", '"' + cell.qualifier() + '"');
     }
-    return sql.replace("filterlogs", "\"filterlogs\"");
+    return sql;
   }
 }

@@ -13,11 +13,11 @@ import java.util.stream.Collectors;
 /** Times a new JVM from its launch until it has connected and read one answer. */
 record FirstAnswer(Parameters parameters) implements Method {
   @Override
-  public Trial open(Side side, String sql) {
+  public Trial open(Case.Variant variant) {
     return number -> {
       List<String> command = new ArrayList<>(List.of("java"));
       ManagementFactory.getRuntimeMXBean().getInputArguments().stream().filter(a -> !a.startsWith("-Xm")).forEach(command::add);
-      command.addAll(List.of("-cp", classPath(side), FirstAnswer.class.getName(), side.name(), sql));
+      command.addAll(List.of("-cp", classPath(variant.side()), FirstAnswer.class.getName(), variant.side().name(), variant.sql()));
       parameters.of(number).forEach(value -> command.add(value.toString()));
       long start = System.nanoTime();
       Process client = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();

@@ -9,8 +9,8 @@ record Query(Parameters parameters) implements Method {
   private static final int FETCH_SIZE = 10_000;
 
   @Override
-  public Trial open(Side side, String sql) throws SQLException {
-    Connection connection = side.connect();
+  public Trial open(Case.Variant variant) throws SQLException {
+    Connection connection = variant.side().connect();
     // Only in a transaction does pgJDBC stream, as Phoenix's driver always does.
     connection.setAutoCommit(false);
     return new Trial() {
@@ -20,7 +20,7 @@ record Query(Parameters parameters) implements Method {
       @Override
       public Result run(int number) throws SQLException {
         long start = System.nanoTime();
-        try (PreparedStatement query = connection.prepareStatement(sql)) {
+        try (PreparedStatement query = connection.prepareStatement(variant.sql())) {
           query.setFetchSize(FETCH_SIZE);
           Parameters.set(query, parameters.of(number));
           Answer answer = Answer.of(query, thorough);

@@ -1,0 +1,83 @@
+package bench;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Times the variants of a case. They take turns within each run, and start it in turn, so that
+ * drift in the machine's speed falls on all alike.
+ */
+final class Race {
+  static final int WARM_UPS = 2;
+  static final int RUNS = 5;
+
+  /** A variant of Phoenix's whose best time is this many times another's best is not run again. */
+  private static final double HOPELESS = 1.5;
+
+  record Figure(Case.Variant variant, double millis) {}
+
+  private record Runner(Case.Variant variant, Method.Trial trial, List<Double> millis) {
+    double best() {
+      return millis.stream().min(Double::compare).orElseThrow();
+    }
+  }
+
+  private final Case timed;
+  private final List<Runner> runners = new ArrayList<>();
+
+  private Race(Case timed) {
+    this.timed = timed;
+  }
+
+  static Race run(Case timed, List<Case.Variant> variants) throws Exception {
+    Race race = new Race(timed);
+    List<Method.Trial> trials = new ArrayList<>();
+    try {
+      for (Case.Variant variant : variants) {
+        trials.add(timed.method().open(variant));
+        race.runners.add(new Runner(variant, trials.get(trials.size() - 1), new ArrayList<>()));
+      }
+      for (int run = 0; run < WARM_UPS + RUNS; run++) {
+        race.lap(run);
+        if (run >= WARM_UPS - 1 && !timed.method().needsEveryRun()) {
+          race.dropHopeless();
+        }
+      }
+    } finally {
+      for (Method.Trial trial : trials) {
+        trial.close();
+      }
+    }
+    return race;
+  }
+
+  private void lap(int run) throws Exception {
+    Answer[] answers = new Answer[runners.size()];
+    for (int turn = 0; turn < runners.size(); turn++) {
+      int i = (run + turn) % runners.size();
+      Method.Result result = runners.get(i).trial().run(run);
+      answers[i] = result.answer();
+      runners.get(i).millis().add(result.millis());
+    }
+    if (answers[0].rows() == 0 || Set.copyOf(Arrays.asList(answers)).size() > 1) {
+      throw new IllegalStateException(timed.name() + ": the answers are empty or differ: " + Arrays.toString(answers)
+          + " from " + runners.stream().map(r -> r.variant().name()).toList());
+    }
+  }
+
+  private void dropHopeless() {
+    List<Runner> phoenix = runners.stream().filter(r -> r.variant().side() == Side.PHOENIX).toList();
+    runners.removeAll(phoenix.stream().filter(r -> phoenix.stream().anyMatch(other -> r.best() > HOPELESS * other.best())).toList());
+  }
+
+  /** The figure of a system's best variant, if it ran. */
+  Optional<Figure> best(Side side) {
+    return runners.stream().filter(r -> r.variant().side() == side)
+        .map(r -> new Figure(r.variant(), timed.method().summarize(r.millis().stream().skip(WARM_UPS).mapToDouble(m -> m).toArray())))
+        .min(Comparator.comparingDouble(Figure::millis));
+  }
+}
