@@ -94,7 +94,11 @@ func (m *member) prepare() (b *beat, r *record, epochs int64) {
 func (m *member) send(b *beat, r *record, epochs int64) error {
 	old, sent := m.stored.encode(), time.Now()
 	for {
-		found, err := m.try(old, r, epochs, len(b.commits) == 0)
+		// A server that hangs must not use up the lease, when another may have the
+		// row by now. One that is only slow gets longer each time.
+		ctx, cancel := context.WithTimeout(m.life, leaseFor/2+min(time.Since(sent), deadAfter))
+		found, err := m.try(ctx, old, r, epochs, len(b.commits) == 0)
+		cancel()
 		switch {
 		case err != nil:
 			m.g.mu.Lock()
@@ -119,10 +123,7 @@ func (m *member) send(b *beat, r *record, epochs int64) error {
 }
 
 // try sends a heartbeat once, and returns the record that the store then has.
-func (m *member) try(old []byte, r *record, epochs int64, lazy bool) (*record, error) {
-	// A server that hangs must not use up the lease, when another may have the row by now.
-	ctx, cancel := context.WithTimeout(m.life, leaseFor/2)
-	defer cancel()
+func (m *member) try(ctx context.Context, old []byte, r *record, epochs int64, lazy bool) (*record, error) {
 	asked := time.Now()
 	after, err := m.g.state.replace(ctx, old, r, epochs, lazy)
 	if err != nil {

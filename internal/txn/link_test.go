@@ -202,7 +202,7 @@ func (l *link) exchange(p *store.Exchange) error {
 		keys = append(keys, m.Row)
 	}
 	kind := putCall
-	if len(mutations[0].If) > 0 {
+	if bytes.Equal(keys[0], stateRow) && mutations[0].Changes[0].Kind == store.Put {
 		kind = recordCall
 	} else if mutations[0].Changes[0].Kind != store.Put {
 		kind = deleteCall

@@ -117,6 +117,7 @@ func TestPausedGatewayCannotCommit(t *testing.T) {
 		began, rival := time.Now(), make(chan time.Duration, 1)
 		go func() {
 			b.equal("verdict", <-b.start(other.Begin(), "+x=other"), "W")
+			b.compact() // or the marker of the dead record would hide the heartbeat
 			rival <- time.Since(began).Round(2 * time.Second)
 		}()
 		b.failsWith(tx.Commit(b.Context()), pgerr.SerializationFailure)
