@@ -64,25 +64,11 @@ func (w *workbench) holds(key, family, want string) {
 
 // race runs a statement many times on each of some connections to both gateways, and counts the outcomes.
 func (w *workbench) race(clients, times int, statement func(client, i int) string) map[string]int {
-	var wg sync.WaitGroup
-	var mu sync.Mutex
-	outcomes := map[string]int{}
-	connections := make([]*client, clients)
+	connections := make(crowd, clients)
 	for n := range connections {
 		connections[n] = w.connect(n)
 	}
-	for client, c := range connections {
-		wg.Go(func() {
-			for i := range times {
-				outcome := c.outcome(statement(client, i))
-				mu.Lock()
-				outcomes[outcome]++
-				mu.Unlock()
-			}
-		})
-	}
-	wg.Wait()
-	return outcomes
+	return connections.tally(times, func(c *client, n, i int) string { return c.outcome(statement(n, i)) })
 }
 
 // overtake has the second gateway run a statement just before the first one's next write.

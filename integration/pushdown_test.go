@@ -187,6 +187,36 @@ func (r randomTable) query() (sql string, ordered bool) {
 		pick(r.Rand, "1", "5", "5 OFFSET 3", "ALL")), true
 }
 
+// chooseColumns puts one of the kinds into the key, so that each gets its turn.
+func (r *randomTable) chooseColumns(kinds []storage, layout int) {
+	r.keys = 1 + r.IntN(3)
+	for i := range r.keys + 2 {
+		r.columns = append(r.columns, pick(r.Rand, kinds...))
+		if i == layout%r.keys {
+			r.columns[i] = kinds[layout]
+		}
+	}
+}
+
+func (r randomTable) compareQueries(pg, on, off *client, setting string) {
+	pg.t.Helper()
+	for range 40 {
+		sql, ordered := r.query()
+		var answers []string
+		for _, c := range []*client{pg, on, off} {
+			a := c.ask(sql)
+			if !ordered {
+				a = a.sorted()
+			}
+			answers = append(answers, a.String())
+		}
+		if answers[1] != answers[0] || answers[2] != answers[0] {
+			pg.t.Fatalf("seed %d, %s;\n%s;\n--- PostgreSQL\n%s\n--- pushdown on\n%s\n--- pushdown off\n%s",
+				*pushdownSeed, setting, sql, answers[0], answers[1], answers[2])
+		}
+	}
+}
+
 func TestPushdownAgreesWithPostgres(t *testing.T) {
 	s := onHBase(t)
 	// Creating a table is slow, so each layout has a family of one table.
@@ -199,14 +229,7 @@ func TestPushdownAgreesWithPostgres(t *testing.T) {
 	off.run("SET pghbase.pushdown = off")
 	for layout, family := range families {
 		r := randomTable{Rand: rand.New(rand.NewPCG(*pushdownSeed, uint64(layout)))}
-		r.keys = 1 + r.IntN(3)
-		for i := range r.keys + 2 {
-			// Each storage gets its turn in a key.
-			r.columns = append(r.columns, pick(r.Rand, storages...))
-			if i == layout%r.keys {
-				r.columns[i] = storages[layout]
-			}
-		}
+		r.chooseColumns(storages, layout)
 		plain, mapped := r.definitions()
 		create := fmt.Sprintf("CREATE FOREIGN TABLE t (%s) SERVER hbase OPTIONS (table '%s', family '%s', key_separator '%s'%s)", mapped, table.name, family,
 			pick(r.Rand, "|", `\x00`, "&&", `\xff`), pick(r.Rand, "", "", ", salt_buckets '3', salt_hash 'java'", ", salt_buckets '2', salt_hash 'md5'"))
@@ -216,21 +239,7 @@ func TestPushdownAgreesWithPostgres(t *testing.T) {
 		on.run(insert + "; " + zone)
 		off.run(zone)
 		pg.run("SET TimeZone = 'UTC'; CREATE TABLE t (" + plain + "); " + insert + "; " + zone)
-		for range 40 {
-			sql, ordered := r.query()
-			var answers []string
-			for _, c := range []*client{pg, on, off} {
-				a := c.ask(sql)
-				if !ordered {
-					a = a.sorted()
-				}
-				answers = append(answers, a.String())
-			}
-			if answers[1] != answers[0] || answers[2] != answers[0] {
-				t.Fatalf("seed %d, layout %d:\n%s;\n%s;\n%s;\n--- PostgreSQL\n%s\n--- pushdown on\n%s\n--- pushdown off\n%s",
-					*pushdownSeed, layout, create, zone, sql, answers[0], answers[1], answers[2])
-			}
-		}
+		r.compareQueries(pg, on, off, fmt.Sprintf("layout %d:\n%s;\n%s", layout, create, zone))
 		on.run("DROP FOREIGN TABLE t")
 		pg.run("DROP TABLE t")
 	}
