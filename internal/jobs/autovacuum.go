@@ -10,7 +10,6 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/table/owned"
-	"pghbase/internal/txn"
 )
 
 const (
@@ -94,7 +93,7 @@ func (db *Database) visit(ctx context.Context, s *schedule, tables []*catalog.Ta
 			_, err = db.gateway.Reserve(ctx, churnCounter(def.ID), -churn[i])
 		}
 		if err == nil {
-			err = s.rest(ctx, def.ID, swept.Keys, restOf(def, churn[i], swept))
+			err = s.rest(ctx, def.ID, swept.Keys, restOf(def, churn[i], swept.Keys))
 		}
 		if err != nil {
 			return fmt.Errorf("table %q: %w", def.Name, err)
@@ -104,8 +103,8 @@ func (db *Database) visit(ctx context.Context, s *schedule, tables []*catalog.Ta
 }
 
 // restOf is how long a table may go unvisited if little changes.
-func restOf(def *catalog.Table, churn int64, swept txn.Swept) time.Duration {
-	if churn >= max(swept.Keys/churnShare, 1) {
+func restOf(def *catalog.Table, churn, keys int64) time.Duration {
+	if churn >= max(keys/churnShare, 1) {
 		return restAfterChange
 	}
 	if ttl := owned.TTL(def); ttl > 0 {
