@@ -19,8 +19,11 @@ type sweepCounter struct {
 	sweeps atomic.Int64
 }
 
+// storagePrefixBytes is the size of the first storage numbers, as prefixes.
+const storagePrefixBytes = 3
+
 func (s *sweepCounter) Scan(ctx context.Context, scan store.Scan) store.Scanner {
-	if scan.Bulk && scan.Versions > 1 && scan.Table == "own:shared" && scan.Ranges[0].Start[0] != scheduleStorage {
+	if scan.Bulk && scan.Table == "own:shared" && len(scan.Ranges[0].Start) == storagePrefixBytes && scan.Versions > 1 {
 		s.sweeps.Add(1)
 	}
 	return s.Store.Scan(ctx, scan)
