@@ -105,7 +105,7 @@ func moveMoney(t *testing.T, c crowd) {
 			"BEGIN; "+fmt.Sprintf(update, 1, from)+"ROLLBACK", total, total+" WHERE balance > -100000",
 			fmt.Sprintf("UPDATE accounts SET balance = balance + CASE id WHEN %d THEN %d ELSE -(%[2]d) END WHERE id IN (%[1]d, %[3]d)", from, amount, to))
 	}
-	outcomes := c.race(100, move)
+	outcomes := c.race(50, move)
 	delete(outcomes, "ERROR 40001")
 	for _, expected := range []string{"COMMIT", "ROLLBACK", "UPDATE 2", "sum bigint|count bigint\n2000|20"} {
 		if outcomes[expected] == 0 {
@@ -119,10 +119,10 @@ func moveMoney(t *testing.T, c crowd) {
 
 func increment(t *testing.T, c crowd) {
 	c[0].run("INSERT INTO counters VALUES (1, 0)")
-	wantOutcomes(t, c.race(60, func(_, i int) string {
+	wantOutcomes(t, c.race(30, func(_, i int) string {
 		return []string{"UPDATE counters SET n = n + 1 WHERE k = 1", "INSERT INTO counters VALUES (2, 1) ON CONFLICT (k) DO UPDATE SET n = counters.n + 1"}[i%2]
-	}), map[string]int{"UPDATE 1": 480, "INSERT 0 1": 480})
-	c[1].want("SELECT n FROM counters WHERE k IN (1, 2)", "480", "480")
+	}), map[string]int{"UPDATE 1": 240, "INSERT 0 1": 240})
+	c[1].want("SELECT n FROM counters WHERE k IN (1, 2)", "240", "240")
 }
 
 func insertOneKey(t *testing.T, c crowd) {

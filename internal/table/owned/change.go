@@ -9,6 +9,7 @@ import (
 
 // change updates or deletes rows, each on the condition that it is still as it was read.
 func (w *writer) change(edit *table.Edit) error {
+	w.overtaken = w.overtaken[:0]
 	if err := w.recall(edit.Tokens, edit.Sel); err != nil {
 		return err
 	}
@@ -72,20 +73,20 @@ func (w *writer) sendChanges(again bool) error {
 			return w.duplicate(w.batch, row, result)
 		default:
 			if w.verdicts[i], stopped = table.Stale, true; verdict == txn.Changed {
-				w.noteChange(w.before.keys[i], &result)
+				w.noteChange(i, &result)
 			}
 		}
 	}
 	return err
 }
 
-func (w *writer) noteChange(key []byte, result *txn.Result) {
+func (w *writer) noteChange(i int32, result *txn.Result) {
 	if w.changed == nil {
 		w.changed = map[string][]byte{}
 	}
 	var token []byte
 	if result.Live {
-		token = appendToken(nil, &result.Current)
+		token, w.overtaken = appendToken(nil, &result.Current), append(w.overtaken, i)
 	}
-	w.changed[string(key)] = token
+	w.changed[string(w.before.keys[i])] = token
 }

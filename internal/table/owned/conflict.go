@@ -23,8 +23,10 @@ func (w *writer) insertUnlessTaken(edit *table.Edit) error {
 	if err := w.imagineInsert(edit); err != nil {
 		return err
 	}
-	clear(w.changed)
 	w.existing.Reset(len(w.verdicts))
+	if resumed, err := w.meetAgain(edit.Sel); resumed || err != nil {
+		return err
+	}
 	followers := w.addLeaders(edit.Sel)
 	results, err := w.statement.Write(w.ctx, w.batch)
 	if err != nil {
@@ -59,6 +61,43 @@ func (w *writer) insertUnlessTaken(edit *table.Edit) error {
 	}
 	w.follow(followers, met, edit)
 	return nil
+}
+
+// meetAgain answers without I/O for the rows whose update has just met a newer
+// version. To try their insert first would give up their turn, for ever on a busy row.
+func (w *writer) meetAgain(sel []int32) (resumed bool, err error) {
+	overtaken := w.overtaken
+	defer clear(w.changed)
+	if w.overtaken = w.overtaken[:0]; len(overtaken) == 0 {
+		return false, nil
+	}
+	for _, i := range overtaken {
+		w.existing.Bytes[i] = w.changed[string(w.before.keys[i])]
+	}
+	if err := w.recall(&w.existing, overtaken); err != nil {
+		return false, err
+	}
+	if overtaken = slices.DeleteFunc(overtaken, func(i int32) bool { return !w.conflicts(i) }); len(overtaken) == 0 {
+		return false, nil
+	}
+	for _, i := range sel {
+		w.verdicts[i] = table.Stale
+	}
+	for _, i := range overtaken {
+		w.verdicts[i] = table.Exists
+	}
+	return true, nil
+}
+
+// conflicts reports whether the row read for a position has an arbiter's key in common with the one proposed.
+func (w *writer) conflicts(i int32) bool {
+	return slices.ContainsFunc(w.opsOf(i, nil, &w.after), func(op txn.Op) bool {
+		held := w.before.keys[i]
+		if n := w.t.indexOf(op); n >= 0 {
+			held = w.before.entries[n][i].Key
+		}
+		return w.arbitrates(op) && bytes.Equal(op.Key, held)
+	})
 }
 
 // addLeaders puts the rows that are not followers into the batch, with their arbiters first.
@@ -120,70 +159,4 @@ func (w *writer) follow(followers []follower, met map[int32]claim, edit *table.E
 			w.verdicts[f.position] = table.Stale
 		}
 	}
-}
-
-// holder is the row whose entry in a unique index is in the way of a position.
-type holder struct {
-	position int32
-	index    int
-	key      []byte
-}
-
-func (w *writer) holderOf(i int32, entry *txn.Version, op txn.Op) (holder, error) {
-	h := holder{position: i, index: w.t.indexOf(op)}
-	d := w.t.indexes[h.index].NewDecoder([]int{RowKey})
-	defer d.Close()
-	b, err := d.Decode([]txn.Version{*entry})
-	if err == nil {
-		h.key = w.t.layout.AppendSalted(nil, bytes.Clone(b.Cols[0].Bytes[0]))[0]
-	}
-	return h, err
-}
-
-// meetHolders reads rows as they are now, which no snapshot shows, by trying to
-// delete each on the condition that it is absent.
-func (w *writer) meetHolders(holders []holder, edit *table.Edit) error {
-	if holders == nil {
-		return nil
-	}
-	w.batch.Reset()
-	for _, h := range holders {
-		w.batch.Row(txn.Op{Table: w.t.name, Key: h.key, Delete: true, Expect: txn.Absent}, true)
-	}
-	results, err := w.statement.Write(w.ctx, w.batch)
-	if err != nil {
-		return err
-	}
-	var found []int32
-	for row, h := range holders {
-		if w.verdicts[h.position] = table.Stale; results[row].Verdict == txn.Exists {
-			w.meet(h.position, &results[row], edit)
-		}
-		if w.verdicts[h.position] == table.Exists {
-			found = append(found, h.position)
-		}
-	}
-	if err := w.recall(&w.existing, found); err != nil {
-		return err
-	}
-	// The row may have given up the entry in between.
-	for _, h := range holders {
-		i := h.position
-		if w.verdicts[i] == table.Exists && !bytes.Equal(w.before.entries[h.index][i].Key, w.after.entries[h.index][i].Key) {
-			w.verdicts[i] = table.Stale
-		}
-	}
-	return w.checkProgress(holders)
-}
-
-// checkProgress ends the retries of a row that is blocked by an entry without a row.
-func (w *writer) checkProgress(holders []holder) error {
-	const maxMisses = 1000
-	h := holders[0]
-	if w.misses++; w.verdicts[h.position] != table.Stale {
-		w.misses = 0
-	} else if w.misses > maxMisses {
-		return w.t.indexes[h.index].corrupt(w.after.entries[h.index][h.position].Key)
-	}
-	return nil
 }

@@ -35,6 +35,8 @@ type writer struct {
 	existing vector.Vector
 	// changed has, by key, a token for each row that turned out stale, or nil if it is gone.
 	changed map[string][]byte
+	// overtaken has the positions of the last update's rows that changed, but are still there.
+	overtaken []int32
 	// misses counts the times in a row that a unique entry led to no row that has it.
 	misses int
 }
