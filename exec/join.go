@@ -42,7 +42,7 @@ func (b *builder) holdRight(n *plan.Join) (*join.Table, error) {
 		defer below.close()
 		return owner.load(n, below)
 	}
-	if !b.repeats || join.MarksRight(n) {
+	if !b.repeats || n.MarksRight() {
 		return load(b)
 	}
 	var keys []*expr.Expr

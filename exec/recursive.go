@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"pghbase/exec/join"
 	"pghbase/exec/keys"
 	"pghbase/exec/spill"
 	"pghbase/exec/stream"
@@ -18,6 +17,8 @@ type recursion struct {
 	queue  *spill.Spool
 	reader *spill.Reader
 	taken  int
+	// begun is what had been taken when the round began.
+	begun  int
 	seeded bool
 	// rowwise says that the step treats each row of the work table on its own. It may
 	// then go straight on to the rows that it has made, and need not open again.
@@ -26,7 +27,7 @@ type recursion struct {
 
 func (b *builder) openRecursive(n *plan.Recursive) stream.Stream {
 	space, columns := b.space(n), plan.Types(n.Cols)
-	r := &recursion{node: n, queue: space.NewSpool(columns), rowwise: isRowwise(n)}
+	r := &recursion{node: n, begun: -1, queue: space.NewSpool(columns), rowwise: isRowwise(n)}
 	r.reader = r.queue.Reader()
 	if n.Distinct {
 		r.seen = keys.NewSet(columns, space)
@@ -45,7 +46,7 @@ func isRowwise(r *plan.Recursive) bool {
 		switch n := node.(type) {
 		case *plan.Filter, *plan.Project, *plan.Expand:
 		case *plan.Join:
-			if n.Method == plan.Merge || join.MarksRight(n) || plan.Volatile(n.Right) {
+			if n.Method == plan.Merge || n.MarksRight() || plan.Volatile(n.Right) {
 				return false
 			}
 		case *plan.Shared:
@@ -60,9 +61,11 @@ func isRowwise(r *plan.Recursive) bool {
 func (r *recursion) openRound(b *builder) (stream.Stream, error) {
 	node := r.node.Seed
 	if r.seeded {
-		if r.taken == r.queue.Len() {
+		// A step that ended without reading a row, as a join with an empty table does, has none to make.
+		if r.taken == r.queue.Len() || r.taken == r.begun {
 			return nil, nil
 		}
+		r.begun = r.taken
 		node, b.repeats = r.node.Step, true
 		b.binding = binding{node: r.node, rows: func() stream.Stream { return stream.Func(r.take) }}
 		if !r.rowwise {

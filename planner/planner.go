@@ -108,6 +108,7 @@ var phases = []func(*optimizer, plan.Node) plan.Node{
 	(*optimizer).useOrders,
 	(*optimizer).noteEstimates,
 	(*optimizer).chooseJoins,
+	(*optimizer).holdRepeated,
 	(*optimizer).pruneColumns,
 	(*optimizer).mergeProjections,
 	(*optimizer).reportConstantErrors,

@@ -72,11 +72,6 @@ func (j *Join) KeepsLeft() bool { return j.padsLeft() || j.is(plan.Anti) }
 // keepsRight reports whether a right row with no match is yielded.
 func (j *Join) keepsRight() bool { return j.is(plan.Right, plan.Full, plan.RightAnti) }
 
-// MarksRight reports whether probing changes the table, which then serves only once.
-func MarksRight(node *plan.Join) bool {
-	return slices.Contains([]plan.JoinKind{plan.Right, plan.Full, plan.RightSemi, plan.RightAnti}, node.Kind)
-}
-
 // prepare yields a side's rows with their keys.
 func (j *Join) prepare(s *side, input stream.Stream) (stream.Stream, error) {
 	if len(s.Values) == len(s.layout) {

@@ -103,7 +103,7 @@ func (p *prober) read() (*vector.Batch, error) {
 		return nil, err
 	}
 	if b == nil {
-		if p.ended = true; p.running.Add(-1) > 0 || !MarksRight(p.node) {
+		if p.ended = true; p.running.Add(-1) > 0 || !p.node.MarksRight() {
 			p.rightRow = t.rows
 		}
 		return nil, nil

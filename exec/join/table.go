@@ -146,7 +146,7 @@ func (t *Table) Finish() error {
 			t.next[row], t.first[key] = t.first[key], int32(row)
 		}
 	}
-	if MarksRight(t.join.node) {
+	if t.join.node.MarksRight() {
 		t.matched = make([]atomic.Bool, t.rows)
 	}
 	if t.join.padsLeft() {

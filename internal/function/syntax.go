@@ -17,6 +17,8 @@ var Syntax = struct {
 	Subscript, Slice *Func
 	// Row makes a record from pairs of a constant name and a value.
 	Row *Func
+	// Field is the field of a record at an int4 place, counted from 0.
+	Field *Func
 	// Greatest and Least take any number of arguments of one type.
 	Greatest, Least *Func
 }{
@@ -24,6 +26,7 @@ var Syntax = struct {
 	Subscript: &Func{Name: "subscript", Scalar: rowwise(subscript)},
 	Slice:     &Func{Name: "slice", Scalar: rowwise(sliceArray)},
 	Row:       &Func{Name: "row", CalledOnNull: true, Scalar: rowwise(makeRow)},
+	Field:     &Func{Name: "field", Scalar: rowwise(recordField)},
 	Greatest:  &Func{Name: "GREATEST", CalledOnNull: true, Scalar: extremeArgument(1)},
 	Least:     &Func{Name: "LEAST", CalledOnNull: true, Scalar: extremeArgument(-1)},
 }
@@ -136,6 +139,17 @@ func makeRow(c *Call) rowFunc {
 			buf = types.AppendField(buf, args[k].Bytes, c.Args[k+1], args[k+1])
 		}
 		return built(buf, types.CheckRecord(buf))
+	}
+}
+
+func recordField(c *Call) rowFunc {
+	return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
+		for i, f := range types.Fields(args[0].Bytes) {
+			if int64(i) == args[1].Int && f.Type.OID == c.Ret.OID {
+				return f.Value, buf, nil
+			}
+		}
+		return types.Null, buf, pgerr.New(pgerr.DatatypeMismatch, "record has no field %d of type %s", args[1].Int+1, c.Ret)
 	}
 }
 

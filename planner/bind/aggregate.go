@@ -16,6 +16,7 @@ import (
 func (b *binder) aggregateCall(c *ast.FuncCall, e *expr.Expr, order []plan.SortKey) *plan.AggregateCall {
 	f := e.Func
 	call := &plan.AggregateCall{Result: b.Column(f.Name, e.Type), Func: f, Args: e.Args, Distinct: c.AggDistinct, Order: order}
+	b.noteShape(call.Result, e)
 	switch {
 	case f.OrderedSet && !c.AggWithinGroup:
 		b.fail(c.Location, pgerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", f.Name)

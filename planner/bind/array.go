@@ -57,6 +57,8 @@ func (b *binder) indirection(in *ast.A_Indirection) *expr.Expr {
 			subscripts = append(subscripts, steps[0].GetAIndices())
 		}
 		switch {
+		case subscripts == nil && steps[0].GetAStar() != nil:
+			return b.unsupported(location(in.Arg), "row expansion via \"*\" here")
 		case subscripts == nil:
 			e, steps = b.field(location(in.Arg), e, steps[0].GetString_().GetSval()), steps[1:]
 		case e.Type.OID == types.JSONB:
@@ -66,21 +68,6 @@ func (b *binder) indirection(in *ast.A_Indirection) *expr.Expr {
 		}
 	}
 	return e
-}
-
-func (b *binder) field(at int32, row *expr.Expr, name string) *expr.Expr {
-	switch {
-	case row.Type.OID != types.Record:
-		return b.fail(at, pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, row.Type)
-	case row.Func != function.Syntax.Row || name == "":
-		return b.unsupported(at, "selecting fields of a computed record")
-	}
-	for pair := range slices.Chunk(row.Args, 2) {
-		if string(pair[0].Value.Bytes) == name {
-			return pair[1]
-		}
-	}
-	return b.fail(at, pgerr.UndefinedColumn, "could not identify column %q in record data type", name)
 }
 
 // jsonSubscripts follows a path, in which a number is also a key and text also an index.

@@ -65,6 +65,8 @@ type binder struct {
 	paramUses []*expr.Expr
 	// origins says which table column a column is a plain copy of.
 	origins map[expr.ColumnID]plan.Field
+	// shapes has the fields of the columns that hold records, or arrays of them.
+	shapes map[expr.ColumnID][]plan.Column
 	// mentions lists, for each column reference so far, the query that it resolved in.
 	mentions []*query
 	// written is where each column reference was written, for errors found later.
@@ -89,7 +91,7 @@ type binder struct {
 func newBinder(c *Context, names *plan.Namer) *binder {
 	return &binder{
 		Context: c, Namer: names, scope: &scope{query: &query{}},
-		origins: map[expr.ColumnID]plan.Field{}, written: map[*expr.Expr]int32{},
+		origins: map[expr.ColumnID]plan.Field{}, written: map[*expr.Expr]int32{}, shapes: map[expr.ColumnID][]plan.Column{},
 	}
 }
 

@@ -135,6 +135,7 @@ func (b *binder) addSet(expand *plan.Expand, call *expr.Expr) (results []namedVa
 		if len(outputs) == 1 {
 			column.Name, column.Type = call.Func.Name, call.Type
 		}
+		b.noteShape(column, call)
 		expand.Results = append(expand.Results, column)
 		results = append(results, namedValue{output.Name, column.Expr()})
 	}

@@ -162,7 +162,15 @@ func notIf(negate bool, e *expr.Expr) *expr.Expr {
 // nullTest tests each field of a row: it is NOT NULL only if none is null.
 func (b *binder) nullTest(t *ast.NullTest) *expr.Expr {
 	var terms []*expr.Expr
-	for _, field := range b.rowFields(t.Arg) {
+	fields := b.rowFields(t.Arg)
+	if !isRow(t.Arg) && fields[0].Type.OID == types.Record && b.shape(fields[0]) != nil {
+		record := fields[0]
+		fields = nil
+		for _, field := range b.fields(location(t.Arg), record) {
+			fields = append(fields, field.value)
+		}
+	}
+	for _, field := range fields {
 		if field.Op == expr.Const {
 			field = b.known(field)
 		}

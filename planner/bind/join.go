@@ -41,6 +41,8 @@ func (b *binder) join(j *ast.JoinExpr, earlier []*relation) source {
 		node.On = b.clause("JOIN/ON", j.Quals)
 		leave()
 	}
+	notePadding(left.relations, &node.Left, node.Kind == plan.Right || node.Kind == plan.Full)
+	notePadding(right.relations, &node.Right, node.Kind == plan.Left || node.Kind == plan.Full)
 	whole := &relation{columns: slices.Concat(merged, slices.DeleteFunc(slices.Concat(l.columns, r.columns),
 		func(c namedValue) bool { return slices.Contains(using, c.name) }))}
 	if j.Alias != nil {

@@ -91,6 +91,7 @@ func (b *binder) project(r *result) *plan.Project {
 // copyOf makes a column to hold a value.
 func (b *binder) copyOf(value *expr.Expr) plan.Column {
 	column := b.ColumnFor(value)
+	b.noteShape(column, value)
 	if origin, ok := b.origins[value.Column]; ok && value.Op == expr.Column {
 		b.origins[column.ID] = origin
 	}

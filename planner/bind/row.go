@@ -6,7 +6,6 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"pghbase/internal/expr"
-	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
 )
 
@@ -17,25 +16,17 @@ func (b *binder) rowFields(n *ast.Node) []*expr.Expr {
 	if isRow(n) {
 		return b.rowValues(n.GetRowExpr().Args)
 	}
-	e := b.expr(n)
-	if e.Op != expr.Call || e.Func != function.Syntax.Row {
-		return []*expr.Expr{e}
-	}
-	fields := make([]*expr.Expr, len(e.Args)/2)
-	for i := range fields {
-		fields[i] = e.Args[2*i+1]
-	}
-	return fields
+	return []*expr.Expr{b.expr(n)}
 }
 
 // rowValues binds the items of a list in which name.* stands for its columns.
 func (b *binder) rowValues(items []*ast.Node) (values []*expr.Expr) {
 	for _, item := range items {
-		if !isStar(item.GetColumnRef()) {
+		columns, ok := b.expansion(item)
+		if !ok {
 			values = append(values, b.expr(item))
-			continue
 		}
-		for _, column := range b.star(item.GetColumnRef()) {
+		for _, column := range columns {
 			values = append(values, column.value)
 		}
 	}

@@ -8,9 +8,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/expr"
-	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
-	"pghbase/internal/types"
 	"pghbase/planner/plan"
 )
 
@@ -32,6 +30,11 @@ type relation struct {
 	// table is set for a table, and schema if it has no alias.
 	table  *catalog.Table
 	schema string
+	// place is where the relation's rows enter a join, and padded says that an outer
+	// join may put nulls in their stead. Present is then null only for those.
+	place   *plan.Node
+	padded  bool
+	present *expr.Expr
 }
 
 type namedValue struct {
@@ -176,19 +179,6 @@ func visibleColumns(relations []*relation) (columns []namedValue) {
 		}
 	}
 	return columns
-}
-
-func (b *binder) wholeRow(r *relation, s *scope) *expr.Expr {
-	b.mentions = append(b.mentions, s.query)
-	return b.record(r.columns)
-}
-
-func (b *binder) record(fields []namedValue) *expr.Expr {
-	args := make([]*expr.Expr, 0, 2*len(fields))
-	for _, f := range fields {
-		args = append(args, text(types.Text, f.name), b.known(f.value))
-	}
-	return expr.NewCall(function.Syntax.Row, types.Record.Type(), args...)
 }
 
 // checkNames refuses two relations of one name, unless their schemas tell them apart.

@@ -26,8 +26,8 @@ func (b *binder) selectList(targets []*ast.Node) *selectList {
 	}
 	for _, n := range targets {
 		target := n.GetResTarget()
-		if ref := target.Val.GetColumnRef(); isStar(ref) {
-			for _, column := range b.star(ref) {
+		if columns, ok := b.expansion(target.Val); ok {
+			for _, column := range columns {
 				add(column.name, column.value, false)
 			}
 		} else {

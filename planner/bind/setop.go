@@ -52,6 +52,7 @@ func (b *binder) appended(parts []*plan.Project) *plan.Append {
 			column.Type.Mod = 0
 		}
 		node.Cols = append(node.Cols, b.Column(column.Name, column.Type))
+		b.noteShape(node.Cols[i], column.Expr())
 	}
 	for _, part := range parts {
 		node.Parts = append(node.Parts, part)

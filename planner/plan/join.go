@@ -70,6 +70,12 @@ func appendColumns(to []Column, n Node) []Column {
 	return to
 }
 
+// MarksRight reports whether the join notes which right rows had a match, so that
+// a hash table of them serves only once.
+func (j *Join) MarksRight() bool {
+	return j.Kind == Right || j.Kind == Full || j.Kind == RightSemi || j.Kind == RightAnti
+}
+
 // Inputs points at the sides.
 func (j *Join) Inputs() []*Node { return []*Node{&j.Left, &j.Right} }
 

@@ -1,0 +1,78 @@
+package integration
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+var (
+	generatedSeed  = flag.Uint64("generated.seed", 1, "the seed of the first generated query; the others follow it")
+	generatedCount = flag.Uint64("generated.count", 1500, "how many generated queries to compare with PostgreSQL")
+	generatedRows  = flag.Int("generated.rows", 12, "about how many rows the generated tables have")
+)
+
+// The SQLSTATEs with which PostgreSQL gives no answer to compare with.
+const (
+	tooSlow = "57014"
+	// PostgreSQL refuses a FULL JOIN whose equality has been folded away.
+	notSupported = "0A000"
+)
+
+// TestGeneratedQueries compares rows, names, types and SQLSTATEs with PostgreSQL's.
+// A query depends on its seed alone, and its data on the number of rows.
+func TestGeneratedQueries(t *testing.T) {
+	reference := postgres(t)
+	reference.run("SET jit = off; SET statement_timeout = '2s'")
+	onCluster, onDisk := onHBase(t), onEmbedded(t)
+	ours := map[string]*client{"hbase": onCluster.connect(t), "no shortcuts": onDisk.connect(t)}
+	ours["no shortcuts"].run("SET pghbase.pushdown = off; SET work_mem = '1MB'")
+	for _, statement := range generatedTables(*generatedRows) {
+		reference.run(statement)
+		ours["hbase"].run(onCluster.mapTables([]sqlCase{{text: statement}})[0].text)
+		ours["no shortcuts"].run(onDisk.mapTables([]sqlCase{{text: statement}})[0].text)
+	}
+	for _, c := range ours {
+		c.run("SET statement_timeout = '10s'")
+	}
+	reference.run("ANALYZE t0, t1, t2, t3")
+
+	outcomes := map[string]uint64{}
+	for seed := *generatedSeed; seed < *generatedSeed+*generatedCount; seed++ {
+		sql := generatedQuery(seed)
+		want := reference.ask(sql)
+		if outcomes[want.outcome()]++; want.outcome() == tooSlow || want.outcome() == notSupported {
+			continue
+		}
+		for name, c := range ours {
+			if got := c.ask(sql); got.recorded(sql) != want.recorded(sql) {
+				t.Errorf("seed %d, %s: %s;\n%s", seed, name, sql, firstDifference(got, want, sql))
+				break
+			}
+		}
+	}
+	t.Log(outcomes)
+	if outcomes["rows"] < *generatedCount/2 {
+		t.Errorf("too few queries have rows: %v", outcomes)
+	}
+}
+
+func (a answer) outcome() string {
+	switch {
+	case a.err != nil:
+		return a.err.Code
+	case a.rows == nil:
+		return "no rows"
+	}
+	return "rows"
+}
+
+func firstDifference(got, want answer, sql string) string {
+	g, w := strings.Split(got.recorded(sql)+"\n(end)", "\n"), strings.Split(want.recorded(sql)+"\n(end)", "\n")
+	i := 0
+	for g[i] == w[i] {
+		i++
+	}
+	return fmt.Sprintf("line %d:\n got %s (%v)\nwant %s (%v)", i+1, g[i], got.err, w[i], want.err)
+}
