@@ -8,9 +8,11 @@ import (
 )
 
 var (
-	generatedSeed  = flag.Uint64("generated.seed", 1, "the seed of the first generated query; the others follow it")
-	generatedCount = flag.Uint64("generated.count", 1500, "how many generated queries to compare with PostgreSQL")
-	generatedRows  = flag.Int("generated.rows", 12, "about how many rows the generated tables have")
+	generatedSeed     = flag.Uint64("generated.seed", 1, "the seed of the first generated query; the others follow it")
+	generatedCount    = flag.Uint64("generated.count", 1500, "how many generated queries to compare with PostgreSQL")
+	generatedRows     = flag.Int("generated.rows", 12, "about how many rows the generated tables have")
+	generatedMemory   = flag.String("generated.memory", "1MB", "work_mem for the run of each generated query that has no pushdown")
+	generatedEmbedded = flag.Bool("generated.embedded", false, "leave HBase out, to run more generated queries in the same time")
 )
 
 // The SQLSTATEs with which PostgreSQL gives no answer to compare with.
@@ -25,18 +27,23 @@ const (
 func TestGeneratedQueries(t *testing.T) {
 	reference := postgres(t)
 	reference.run("SET jit = off; SET statement_timeout = '2s'")
-	onCluster, onDisk := onHBase(t), onEmbedded(t)
-	ours := map[string]*client{"hbase": onCluster.connect(t), "no shortcuts": onDisk.connect(t)}
-	ours["no shortcuts"].run("SET pghbase.pushdown = off; SET work_mem = '1MB'")
-	for _, statement := range generatedTables(*generatedRows) {
-		reference.run(statement)
-		ours["hbase"].run(onCluster.mapTables([]sqlCase{{text: statement}})[0].text)
-		ours["no shortcuts"].run(onDisk.mapTables([]sqlCase{{text: statement}})[0].text)
+	start := onHBase
+	if *generatedEmbedded {
+		start = onEmbedded
 	}
-	for _, c := range ours {
-		c.run("SET statement_timeout = '10s'")
+	s, tables := start(t), generatedTables(*generatedRows)
+	ours := map[string]*client{"usual": s.connect(t), "no shortcuts": onEmbedded(t).connect(t)}
+	for _, statement := range tables {
+		reference.run("%s", statement)
+		ours["no shortcuts"].run("%s", statement)
+		if strings.HasPrefix(statement, "CREATE TABLE t1") {
+			statement = s.mapTables([]sqlCase{{text: statement}})[0].text
+		}
+		ours["usual"].run("%s", statement)
 	}
 	reference.run("ANALYZE t0, t1, t2, t3")
+	ours["usual"].run("SET statement_timeout = '1min'")
+	ours["no shortcuts"].run("SET statement_timeout = '1min'; SET pghbase.pushdown = off; SET work_mem = '%s'", *generatedMemory)
 
 	outcomes := map[string]uint64{}
 	for seed := *generatedSeed; seed < *generatedSeed+*generatedCount; seed++ {

@@ -19,16 +19,19 @@ var Syntax = struct {
 	Row *Func
 	// Field is the field of a record at an int4 place, counted from 0.
 	Field *Func
+	// JSONObject is its json or jsonb argument, which must be an object.
+	JSONObject *Func
 	// Greatest and Least take any number of arguments of one type.
 	Greatest, Least *Func
 }{
-	Array:     &Func{Name: "array", CalledOnNull: true, Scalar: rowwise(makeArray)},
-	Subscript: &Func{Name: "subscript", Scalar: rowwise(subscript)},
-	Slice:     &Func{Name: "slice", Scalar: rowwise(sliceArray)},
-	Row:       &Func{Name: "row", CalledOnNull: true, Scalar: rowwise(makeRow)},
-	Field:     &Func{Name: "field", Scalar: rowwise(recordField)},
-	Greatest:  &Func{Name: "GREATEST", CalledOnNull: true, Scalar: extremeArgument(1)},
-	Least:     &Func{Name: "LEAST", CalledOnNull: true, Scalar: extremeArgument(-1)},
+	Array:      &Func{Name: "array", CalledOnNull: true, Scalar: rowwise(makeArray)},
+	Subscript:  &Func{Name: "subscript", Scalar: rowwise(subscript)},
+	Slice:      &Func{Name: "slice", Scalar: rowwise(sliceArray)},
+	Row:        &Func{Name: "row", CalledOnNull: true, Scalar: rowwise(makeRow)},
+	Field:      &Func{Name: "field", Scalar: rowwise(recordField)},
+	JSONObject: &Func{Name: "object", Scalar: rowwise(requireObject)},
+	Greatest:   &Func{Name: "GREATEST", CalledOnNull: true, Scalar: extremeArgument(1)},
+	Least:      &Func{Name: "LEAST", CalledOnNull: true, Scalar: extremeArgument(-1)},
 }
 
 func makeArray(c *Call) rowFunc {

@@ -26,18 +26,22 @@ func (b *binder) call(at int32, name string, args ...*expr.Expr) *expr.Expr {
 
 func (b *binder) funcCall(c *ast.FuncCall) *expr.Expr {
 	name := b.builtin(c.Location, c.Funcname, pgerr.UndefinedFunction, "function")
-	b.refuse(c.Location, feature{"VARIADIC", c.FuncVariadic})
 	q := b.scope.query
 	mentions, sets := len(b.mentions), q.sets
 	args := b.arguments(name, c)
-	var order []plan.SortKey
+	if c.AggWithinGroup && c.Over == nil && slices.Contains(hypotheticalSets, name) {
+		return b.hypothetical(c, name, args, mentions)
+	}
 	if c.AggWithinGroup {
-		order = b.sortKeys(c.AggOrder, b.expr)
-		for _, key := range order {
-			args = append(args, key.Value)
+		for _, item := range c.AggOrder {
+			args = append(args, b.expr(item.GetSortBy().Node))
 		}
 	}
-	e := b.call(c.Location, name, args...)
+	e := b.callOrCast(c, name, args)
+	var order []plan.SortKey
+	if c.AggWithinGroup && !b.failed() && e.Op == expr.Call && e.Func.OrderedSet {
+		order = b.sortKeys(c.AggOrder, func(*ast.Node) *expr.Expr { return e.Args[len(e.Args)-1] })
+	}
 	switch f := e.Func; {
 	case b.failed():
 		return null(types.Unknown.Type())
@@ -61,6 +65,27 @@ func (b *binder) funcCall(c *ast.FuncCall) *expr.Expr {
 		if used.used {
 			return b.fail(c.Location, pgerr.WrongObjectType, "%s specified, but %s is not an aggregate function", used.name, name)
 		}
+	}
+	return e
+}
+
+// callOrCast also takes a type's name for a cast, as in date(ts).
+func (b *binder) callOrCast(c *ast.FuncCall, name string, args []*expr.Expr) *expr.Expr {
+	if t, err := types.Lookup(name, nil); err == nil && len(args) == 1 {
+		if cast, ok := b.tryCoerce(c.Location, args[0], t, function.Explicit); ok {
+			return cast
+		}
+	}
+	if !c.FuncVariadic || b.failed() {
+		return b.call(c.Location, name, args...)
+	}
+	last := args[len(args)-1]
+	if last.Func != function.Syntax.Array || slices.ContainsFunc(last.Args, func(e *expr.Expr) bool { return isArray(e.Type) }) {
+		return b.unsupported(c.Location, "VARIADIC with anything but a flat ARRAY[...]")
+	}
+	e := b.call(c.Location, name, slices.Concat(args[:len(args)-1], last.Args)...)
+	if !b.failed() && (!e.Func.Variadic || len(args) != len(e.Func.Args)) {
+		b.fail(c.Location, pgerr.UndefinedFunction, "function %s has no variadic argument there", name)
 	}
 	return e
 }

@@ -48,7 +48,7 @@ func (b *binder) expr(n *ast.Node) *expr.Expr {
 	case *ast.Node_MinMaxExpr:
 		return b.minMax(e.MinMaxExpr)
 	case *ast.Node_SubLink:
-		return b.subLink(e.SubLink)
+		return b.sharedLink(e.SubLink)
 	case *ast.Node_AArrayExpr:
 		return b.array(e.AArrayExpr, types.Type{})
 	case *ast.Node_AIndirection:

@@ -73,7 +73,7 @@ func (b *binder) fromItem(n *ast.Node, earlier []*relation) source {
 		case *ast.Node_RangeFunction:
 			return b.functions(item.RangeFunction, earlier)
 		case *ast.Node_RangeTableSample:
-			b.unsupported(location(n), "TABLESAMPLE")
+			return b.sample(item.RangeTableSample)
 		}
 		b.unsupported(location(n), "%s", syntaxName(n))
 	}

@@ -16,10 +16,21 @@ import (
 func (b *binder) functions(f *ast.RangeFunction, earlier []*relation) source {
 	defer b.enter(earlier...)()
 	defer b.forbid(limits{forbids: "functions in FROM", allowsSets: true})()
-	b.refuse(nowhere, feature{"a column definition list", f.Coldeflist != nil})
+	calls := functionCalls(f)
+	if parts := jsonRecords.FindStringSubmatch(columnName(calls[0])); parts != nil && len(calls) == 1 && !f.Ordinality {
+		return b.jsonRecords(f, calls[0].GetFuncCall(), parts[1], parts[2] != "")
+	}
+	b.refuse(nowhere, feature{"a column definition list here", f.Coldeflist != nil})
+	s := b.setFunctions(f, calls)
+	for _, r := range s.relations {
+		r.scalar = len(r.columns) == 1
+	}
+	return s
+}
+
+func (b *binder) setFunctions(f *ast.RangeFunction, calls []*ast.Node) source {
 	expand := &plan.Expand{Unary: plan.Unary{Input: oneRow()}, Ordinality: f.Ordinality}
 	var names []string
-	calls := functionCalls(f)
 	for _, n := range calls {
 		name := columnName(n)
 		if len(calls) == 1 {

@@ -132,7 +132,7 @@ func (b *binder) inList(at int32, left *ast.Node, items []*ast.Node) *expr.Expr 
 		return expr.AnyOf(terms)
 	}
 	all := append([]*expr.Expr{b.expr(left)}, b.exprs(items)...)
-	if t, err := function.CommonType("IN", typesOf(all)); err == nil && len(items) > 1 {
+	if t, err := function.CommonType("IN", typesOf(all)); err == nil && len(items) > 1 && !mixesColumns(all) {
 		_, element := b.equated(at, null(t), null(t))
 		for i, e := range all {
 			all[i] = b.coerce(at, b.coerce(at, e, t.OID.Type(), function.Implicit), element.Type, function.Implicit)
@@ -145,5 +145,13 @@ func (b *binder) inList(at int32, left *ast.Node, items []*ast.Node) *expr.Expr 
 			terms[i] = b.operator(at, "=", value, item)
 		}
 		return expr.AnyOf(terms)
+	})
+}
+
+// mixesColumns reports whether an IN list has several types, and an item that reads
+// a column. PostgreSQL then compares each item by the operator for its own type.
+func mixesColumns(all []*expr.Expr) bool {
+	return slices.ContainsFunc(all[1:], func(e *expr.Expr) bool {
+		return e.Type.OID != all[0].Type.OID && e.Contains(func(n *expr.Expr) bool { return n.Op == expr.Column })
 	})
 }

@@ -21,6 +21,8 @@ type query struct {
 	groupings  []groupingCall
 	windows    []*plan.Window
 	named      map[string]*windowSpec
+	// links, in a query that groups or drops duplicates, has its subqueries by their syntax.
+	links map[string]boundLink
 	// sets counts the set-returning calls so far.
 	sets int
 }

@@ -32,6 +32,9 @@ func notePadding(relations []*relation, side *plan.Node, padded bool) {
 // wholeRow is a relation's row as a record, or null where an outer join found none.
 func (b *binder) wholeRow(r *relation, s *scope) *expr.Expr {
 	b.mentions = append(b.mentions, s.query)
+	if r.scalar {
+		return r.columns[0].value
+	}
 	row := b.record(r.columns)
 	if !r.padded {
 		return row

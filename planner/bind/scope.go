@@ -30,6 +30,8 @@ type relation struct {
 	// table is set for a table, and schema if it has no alias.
 	table  *catalog.Table
 	schema string
+	// scalar says that the relation is a function's plain values, which its name also stands for.
+	scalar bool
 	// place is where the relation's rows enter a join, and padded says that an outer
 	// join may put nulls in their stead. Present is then null only for those.
 	place   *plan.Node

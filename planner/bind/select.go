@@ -48,6 +48,9 @@ func (b *binder) selectQuery(s *ast.SelectStmt) *result {
 	defer b.enter()()
 	q := b.scope.query
 	input := b.from(s.FromClause, nil)
+	if s.GroupClause != nil || s.DistinctClause != nil {
+		q.links = map[string]boundLink{}
+	}
 	b.namedWindows(s.WindowClause)
 	list := b.selectList(s.TargetList)
 	from, where := input, b.clause("WHERE", s.WhereClause)
