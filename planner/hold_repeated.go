@@ -166,3 +166,8 @@ func (o *optimizer) detach(n plan.Node) {
 	})
 	o.holdInLoops(n)
 }
+
+// seeks reports whether a table finds the rows with some value without a scan.
+func (o *optimizer) seeks(scan *plan.Scan, value *expr.Expr) bool {
+	return !o.Options.NoPushdown && (o.keySeeks(scan, value) || o.indexSeeks(scan, value))
+}
