@@ -1,5 +1,10 @@
 package catalog
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Index is a secondary index of an owned or mapped table.
 type Index struct {
 	ID   uint32
@@ -20,7 +25,10 @@ type Index struct {
 	// AllVersions marks the index of a mapped table whose cells may be deleted. It
 	// has an entry for every stored version of its one column.
 	AllVersions bool `json:",omitempty"`
-	// Builder is the gateway that is building the index, until it is Readable.
+	// Lag is how many seconds the watermark stays behind the store's clock, or 0 for the default.
+	Lag int `json:",omitempty"`
+	// Builder is the gateway that is building the index, until it is Readable. One
+	// that is neither has been dropped.
 	Builder uint64 `json:",omitempty"`
 	// Replaces is the ID of the index whose place this one takes when REINDEX has built it.
 	Replaces uint32 `json:",omitempty"`
@@ -44,3 +52,49 @@ const (
 	Maintained IndexState = "maintained"
 	Readable   IndexState = "readable"
 )
+
+// Dropped reports whether the index is only waiting to be removed: see [Table.DropIndex].
+func (i *Index) Dropped() bool { return i.State == DeleteOnly && i.Builder == 0 }
+
+// Index returns the table's index with an ID, or nil.
+func (t *Table) Index(id uint32) *Index {
+	if at := slices.IndexFunc(t.Indexes, func(i *Index) bool { return i.ID == id }); at >= 0 {
+		return t.Indexes[at]
+	}
+	return nil
+}
+
+// Building reports whether the table has an unfinished index with an ID.
+func (t *Table) Building(id uint32) bool {
+	i := t.Index(id)
+	return i != nil && i.Builder != 0
+}
+
+// DropIndex takes an index out of a clone, if it is there, with any that was to
+// replace it. A unique one stays for a while, delete-only and under a name of no
+// use, so that a writer who still enforces it meets no entry whose row is gone.
+func (t *Table) DropIndex(id uint32) {
+	t.Indexes = slices.DeleteFunc(t.Indexes, func(i *Index) bool {
+		if i.ID != id && i.Replaces != id {
+			return false
+		}
+		i.Name, i.Constraint, i.State, i.Builder, i.Replaces = fmt.Sprintf("........pg.dropped.%d........", i.ID), false, DeleteOnly, 0, 0
+		return !i.Unique
+	})
+}
+
+// FinishIndex makes an index of a clone readable, in the place of the one that it
+// replaces. It fails if that one is gone.
+func (t *Table) FinishIndex(id uint32) bool {
+	built := t.Index(id)
+	if built.Replaces != 0 {
+		old := t.Index(built.Replaces)
+		if old == nil {
+			return false
+		}
+		built.Name, built.Constraint, built.Replaces = old.Name, old.Constraint, 0
+		t.DropIndex(old.ID)
+	}
+	built.State, built.Builder = Readable, 0
+	return true
+}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"pghbase/exec/stream"
+	"pghbase/internal/pgerr"
 	"pghbase/internal/vector"
 )
 
@@ -27,7 +28,7 @@ func (b *builder) spawn(work func() error, done func(error)) {
 }
 
 func guard(work func() error) (err error) {
-	defer catch(&err)
+	defer pgerr.Catch(&err)
 	return work()
 }
 

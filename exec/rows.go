@@ -11,8 +11,6 @@ package exec
 
 import (
 	"io"
-	"log/slog"
-	"runtime/debug"
 
 	"pghbase/exec/stream"
 	"pghbase/internal/function"
@@ -64,7 +62,7 @@ func (r *Rows) Next() (b *vector.Batch, err error) {
 			r.Close()
 		}
 	}()
-	defer catch(&err)
+	defer pgerr.Catch(&err)
 	if r.stream == nil {
 		if r.stream, err = r.query.root.openOne(r.root); err != nil {
 			return nil, err
@@ -77,12 +75,4 @@ func (r *Rows) Next() (b *vector.Batch, err error) {
 func (r *Rows) Close() {
 	r.stream = stream.Empty
 	r.query.root.close()
-}
-
-// catch, when deferred, turns a panic into an error of this query alone.
-func catch(err *error) {
-	if p := recover(); p != nil {
-		slog.Error("internal error", "panic", p, "stack", string(debug.Stack()))
-		*err = pgerr.New(pgerr.InternalError, "internal error: %v", p)
-	}
 }

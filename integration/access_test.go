@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	accessMethod = regexp.MustCompile(`Get|(Range|Skip|Full) Scan`)
+	accessMethod = regexp.MustCompile(`Get|Index Lookup|(Range|Skip|Full|Index Only) Scan`)
 	rowsRead     = regexp.MustCompile(`rows read=(\d+)`)
 )
 

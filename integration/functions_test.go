@@ -30,6 +30,8 @@ func TestFunctionExamples(t *testing.T) {
 	ours, pg := onEmbedded(t).connect(t), postgres(t)
 	ours.run("CREATE SEQUENCE tickets")
 	pg.run("CREATE SEQUENCE tickets")
+	ours.run(`CREATE FOREIGN TABLE logs (id text PRIMARY KEY, src inet) SERVER hbase OPTIONS (table 'logs', family 'f', create 'true', server_timestamps 'true')`)
+	ours.run("CREATE INDEX ON logs (src)")
 	for _, f := range functionsOutside() {
 		sql := f.Example
 		if !strings.HasPrefix(sql, "SELECT ") {
@@ -39,7 +41,7 @@ func TestFunctionExamples(t *testing.T) {
 		if f.Doc == "" || got.err != nil || strings.Join(got.rows, "\n") != f.Want {
 			t.Errorf("%s, documented as %q: %s\n got %q (%v)\nwant %q", f.Signature(), f.Doc, sql, got.rows, got.err, f.Want)
 		}
-		if want := pg.ask(sql); got.String() != want.String() && !slices.Contains(notInPostgres, f.Name) {
+		if want := pg.ask(sql); got.String() != want.String() && !slices.Contains(notInPostgres, f.Name) && !strings.HasPrefix(f.Name, "pghbase_") {
 			t.Errorf("%s\n got %q\nwant %q (%v)", sql, got, want, want.err)
 		}
 	}
@@ -154,7 +156,7 @@ func callText(f *function.Func, args []string) string {
 
 // sampledFunctions leaves out what depends on the session, or cannot be called with literals.
 func sampledFunctions(outside ...string) []*function.Func {
-	return slices.DeleteFunc(functionsOutside(append(outside, "Session", "Sequences", "Window functions")...), func(f *function.Func) bool {
+	return slices.DeleteFunc(functionsOutside(append(outside, "Session", "Sequences", "Indexes", "Window functions")...), func(f *function.Func) bool {
 		return len(f.Args) == 0 || slices.Contains(notInPostgres, f.Name) || slices.Contains(f.Args, types.Record)
 	})
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"net"
-	"runtime/debug"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -167,11 +165,6 @@ func (c *conn) ready() {
 
 // protect turns a panic into an error, so that a bug ends one statement and not the server.
 func protect(f func() error) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			slog.Error("internal error", "panic", p, "stack", string(debug.Stack()))
-			err = pgerr.New(pgerr.InternalError, "internal error: %v", p)
-		}
-	}()
+	defer pgerr.Catch(&err)
 	return f()
 }

@@ -21,7 +21,8 @@ func (o *optimizer) indexSeeks(scan *plan.Scan, value *expr.Expr) bool {
 	return indexed.Seeks(request, value, fixedColumns(scan))
 }
 
-// rank tells a scan with indexes that, of n's rows, only the first in an order are of use.
+// rank tells a scan with indexes that, of n's rows, only the first in an order are
+// of use. With no keys, any will do.
 func rank(n plan.Node, keys []plan.SortKey, rows *expr.Expr) {
 	switch n := n.(type) {
 	case *plan.Scan:

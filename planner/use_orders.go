@@ -133,6 +133,9 @@ func want(n plan.Node, rows *expr.Expr, exactly bool) {
 		if n.Want == nil {
 			n.Want = rows
 		}
+		if exactly {
+			rank(n, nil, rows)
+		}
 	case *plan.Sort:
 		if exactly {
 			n.Top = rows

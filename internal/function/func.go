@@ -111,8 +111,9 @@ type Env struct {
 	// StatementStart is a Timestamptz.
 	StatementStart int64
 	Session        Session
-	// Sequences is nil while a statement is planned.
+	// Sequences and Indexes are nil while a statement is planned.
 	Sequences Sequences
+	Indexes   Indexes
 }
 
 // Session answers the functions that ask about the session.

@@ -55,8 +55,8 @@ func (d *definition) alterTable(c *plan.AlterTable) error {
 			return err
 		}
 	}
-	if slices.ContainsFunc(def.Indexes, func(index *catalog.Index) bool { return index.ID == 0 }) {
-		return pgerr.Unsupported("adding a unique constraint to an existing table")
+	if err := d.alterIndexes(now, def); err != nil {
+		return err
 	}
 	if err := d.install(def, c.Sequences); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (d *definition) truncate(c *plan.Truncate) error {
 		if err != nil {
 			return err
 		}
-		def.Storage, def.Statistics = 0, nil
+		def.Storage, def.Statistics, def.Indexes = 0, nil, slices.DeleteFunc(def.Indexes, (*catalog.Index).Dropped)
 		for _, index := range def.Indexes {
 			index.Storage = 0
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pghbase/catalog"
+	"pghbase/index"
 	"pghbase/internal/expr"
 	"pghbase/internal/function"
 	"pghbase/internal/table"
@@ -21,6 +22,7 @@ import (
 type Catalog struct {
 	*catalog.Snapshot
 	config  Config
+	shared  *catalog.Catalog
 	sources sync.Map // *catalog.Table to table.Source
 	indexed sync.Once
 	ids     map[uint32]*catalog.Table
@@ -51,12 +53,33 @@ func (c *Catalog) source(def *catalog.Table) (table.Source, error) {
 	source, ok := c.sources.Load(def)
 	if !ok {
 		opened, err := c.config.open(def)
+		if err == nil && len(def.Indexes) > 0 {
+			opened, err = c.withIndexes(opened)
+		}
 		if err != nil {
 			return nil, err
 		}
 		source, _ = c.sources.LoadOrStore(def, opened)
 	}
 	return source.(table.Source), nil
+}
+
+func (c *Catalog) withIndexes(source table.Source) (table.Source, error) {
+	if base, ok := source.(*mapped.Table); ok {
+		return index.OfMapped(base, c.config.site(), binderOf(base.Def()))
+	}
+	// An index that is readable in this catalog and in a later one was kept all the while.
+	return index.OfOwned(source.(*owned.Table), func(ctx context.Context, used *catalog.Index, epoch int64) (bool, error) {
+		if epoch <= c.Epoch() {
+			return true, nil
+		}
+		later, err := c.shared.Snapshot(ctx)
+		if err != nil {
+			return false, err
+		}
+		def := later.ByID(source.Def().ID)
+		return def != nil && def.Index(used.ID) != nil && !def.Index(used.ID).Dropped(), nil
+	}), nil
 }
 
 func (c Config) open(def *catalog.Table) (table.Source, error) {

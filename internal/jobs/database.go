@@ -66,6 +66,8 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 	db.sweep("remove temporary tables and claims", db.sweepCatalog)
 	db.sweep("remove unused storage", db.storageSweeper())
 	db.startAnalyzer()
+	db.sweep("clear away indexes", db.clearIndexes)
+	db.sweep("list the indexes of foreign tables", db.followIndexes())
 	return db, nil
 }
 
@@ -119,6 +121,6 @@ func (db *Database) opened(snapshot *catalog.Snapshot) *Catalog {
 		if old != nil && old.Snapshot == snapshot {
 			return old
 		}
-		db.latest.CompareAndSwap(old, &Catalog{Snapshot: snapshot, config: db.config})
+		db.latest.CompareAndSwap(old, &Catalog{Snapshot: snapshot, config: db.config, shared: db.catalog})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pghbase/catalog"
@@ -33,6 +34,8 @@ type definition struct {
 	skipped bool
 	// defined is the table that the command created or altered.
 	defined *catalog.Table
+	// unfilled lists the new indexes that the statement itself builds.
+	unfilled []indexID
 
 	replay bool
 	// ids has those that the first run drew, of which a replay has used some.
@@ -46,6 +49,15 @@ type definition struct {
 // statement has begun. After an error, the caller rolls back at least that statement.
 func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outcome, err error) {
 	ctx := c.Env.Ctx
+	switch planned := command.(type) {
+	case *plan.AlterTable:
+		command, err = withMissingValues(planned, c.Env)
+	case *plan.CreateIndex:
+		command, err = t.prepareIndex(ctx, planned)
+	}
+	if err != nil {
+		return o, err
+	}
 	if t.anchor == nil {
 		if t.anchor, err = t.Owned.Statement(ctx); err != nil {
 			return o, err
@@ -54,11 +66,6 @@ func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outco
 	current, err := t.Refresh(ctx)
 	if err != nil {
 		return o, err
-	}
-	if a, ok := command.(*plan.AlterTable); ok {
-		if command, err = withMissingValues(a, c.Env); err != nil {
-			return o, err
-		}
 	}
 	d := &definition{ctx: ctx, txn: t, searchPath: searchPath}
 	next, err := current.With(func(draft *catalog.Draft) error { return d.apply(draft, command) })
@@ -78,7 +85,9 @@ func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outco
 		return (&definition{txn: t, searchPath: searchPath, replay: true, ids: ids}).apply(draft, command)
 	})
 	t.adopt(t.base, next)
-	err = (&rowWork{t, c, d.defined, &o}).run(command)
+	if err = (&rowWork{t, c, d.defined, &o}).run(command); err == nil {
+		err = t.fillPrivate(c, d.unfilled)
+	}
 	return o, err
 }
 
@@ -104,6 +113,12 @@ func (d *definition) run(command any) error {
 		return d.truncate(c)
 	case *plan.Refresh:
 		return d.refresh(c)
+	case *plan.CreateIndex:
+		return d.createIndex(c)
+	case *plan.DropIndex:
+		return d.dropIndexes(c)
+	case *plan.Reindex:
+		return d.reindex(c)
 	case *plan.Drop:
 		if c.Object == "SCHEMA" {
 			return d.dropSchemas(c)
@@ -160,7 +175,7 @@ func (d *definition) unchanged(planned *catalog.Table) (*catalog.Table, error) {
 // shape is all of a definition that a command may depend on.
 func shape(def *catalog.Table) string {
 	c := *def
-	c.Statistics, c.Claims = nil, nil
+	c.Statistics, c.Claims, c.Indexes = nil, nil, slices.DeleteFunc(append([]*catalog.Index{}, c.Indexes...), (*catalog.Index).Dropped)
 	text, _ := json.Marshal(c) // the catalog stores it this way
 	return string(text)
 }

@@ -39,13 +39,7 @@ func (s *Sequences) Find(env *function.Env, text string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	path := []string{schema}
-	if schema == "" {
-		path = append([]string{s.Session.TempSchema}, env.Session.SearchPath()...)
-	} else if schema == catalog.Temporary {
-		path[0] = s.Session.TempSchema
-	}
-	for _, schema := range path {
+	for _, schema := range s.Session.schemasOf(env, schema) {
 		if def := s.Catalog.Snapshot.Table(schema, name); def != nil {
 			return int64(def.ID), nil
 		}

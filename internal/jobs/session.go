@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"pghbase/catalog"
+	"pghbase/internal/function"
 	"pghbase/planner/plan"
 )
 
@@ -30,6 +31,17 @@ func (db *Database) NewSession() *Session {
 
 // Close gives up the temporary tables. They are removed in the background.
 func (s *Session) Close() { s.db.held.Delete(s.TempSchema) }
+
+// schemasOf lists where to look for a name with a schema, which may be empty.
+func (s *Session) schemasOf(env *function.Env, schema string) []string {
+	switch schema {
+	case "":
+		return append([]string{s.TempSchema}, env.Session.SearchPath()...)
+	case catalog.Temporary:
+		return []string{s.TempSchema}
+	}
+	return []string{schema}
+}
 
 // dropTemporary drops a schema of temporary tables, with whatever depends on them.
 func dropTemporary(schema string) catalog.Change {

@@ -185,16 +185,24 @@ func (t *Txn) checkWrittenNow(ctx context.Context) error {
 
 // sweep runs a step every second until the database closes.
 func (db *Database) sweep(what string, step func(context.Context) error) {
-	db.background(func(ctx context.Context) {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(time.Second):
-			}
-			if err := step(ctx); err != nil && ctx.Err() == nil {
-				slog.Warn("could not "+what, "error", err)
-			}
+	db.background(func(ctx context.Context) { repeat(ctx, what, step) })
+}
+
+// repeat runs a step every second until ctx ends. It logs a failure once, however often that recurs.
+func repeat(ctx context.Context, what string, step func(context.Context) error) {
+	logged := ""
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
 		}
-	})
+		switch err := step(ctx); {
+		case err == nil || ctx.Err() != nil:
+			logged = ""
+		case err.Error() != logged:
+			logged = err.Error()
+			slog.Warn("could not "+what, "error", err)
+		}
+	}
 }

@@ -28,6 +28,8 @@ type Txn struct {
 	held   []any
 	// dropOnCommit has the IDs of the tables made with ON COMMIT DROP.
 	dropOnCommit []uint32
+	// unbuilt lists the indexes to build after the commit.
+	unbuilt []indexID
 }
 
 // Begin starts a transaction. It does no I/O.
@@ -70,7 +72,7 @@ func (t *Txn) over(base *catalog.Snapshot, err error) (*Catalog, error) {
 }
 
 func (t *Txn) adopt(base, own *catalog.Snapshot) {
-	t.base, t.own = base, &Catalog{Snapshot: own, config: t.config()}
+	t.base, t.own = base, &Catalog{Snapshot: own, config: t.config(), shared: t.db.catalog}
 }
 
 // config is the database's, with a store that creates tables only at COMMIT.

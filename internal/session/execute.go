@@ -134,9 +134,16 @@ func (s *Session) execute(p *Portal, limit int, next ending) (tag Tag, suspended
 // isWholeTransaction reports whether a write has nothing before it or after it.
 // A COPY is left out: the client may still fail it after its last row.
 func (s *Session) isWholeTransaction(command any, next ending) bool {
-	q, _ := command.(*plan.Query)
-	return q != nil && q.Writes && q.CopyIn == nil && s.tx.state == implicit && !s.tx.queried &&
-		(next == commits || next == askClient && s.client.SyncIsNext())
+	switch c := command.(type) {
+	case *plan.Query:
+		if !c.Writes || c.CopyIn != nil {
+			return false
+		}
+	case *plan.CreateIndex, *plan.DropIndex, *plan.Reindex, *plan.AlterTable:
+	default:
+		return false
+	}
+	return s.tx.state == implicit && !s.tx.queried && (next == commits || next == askClient && s.client.SyncIsNext())
 }
 
 // start runs a statement as far as its rows, if it has any.
@@ -161,7 +168,8 @@ func (s *Session) start(p *Portal) error {
 	command = p.planned.Command
 	p.env = s.env(p.scope.ctx, max(s.tx.start, types.FromTime(time.Now())))
 	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
-	p.env.Sequences = &p.sequences
+	p.indexes = jobs.Indexes{Session: s.own, Catalog: p.planned.catalog, Statement: p.reading}
+	p.env.Sequences, p.env.Indexes = &p.sequences, &p.indexes
 	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: now.current.memory}
 	s.tx.txn.Scanning(p.planned.Scanned)
 	switch c := command.(type) {
@@ -180,6 +188,10 @@ func (s *Session) start(p *Portal) error {
 	var err error
 	p.defined, err = s.tx.txn.Define(command, &p.context, append([]string{s.own.TempSchema}, s.SearchPath()...))
 	s.notify(p.defined.Notices...)
+	if txn := s.tx.txn; err == nil && txn.Single && txn.Builds() {
+		s.tx.txn = s.db.Begin()
+		err = txn.CommitAndBuild(p.scope.ctx, &p.env.Context, s.notify)
+	}
 	return err
 }
 

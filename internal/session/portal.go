@@ -37,8 +37,9 @@ type Portal struct {
 	reading *txn.Statement
 	env     function.Env
 	context exec.Context
-	// sequences is what env points at.
+	// sequences and indexes are what env points at.
 	sequences jobs.Sequences
+	indexes   jobs.Indexes
 	// defined is the outcome of a command that changes definitions.
 	defined jobs.Outcome
 	// unsent selects the rows of batch that a row limit held back.

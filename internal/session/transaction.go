@@ -108,11 +108,23 @@ func (s *Session) end() *jobs.Txn {
 
 func (s *Session) commit() error {
 	kept := s.settings().kept
-	if err := s.end().Commit(s.lasting); err != nil {
+	if err := s.commitTxn(s.end()); err != nil {
 		return err
 	}
 	s.restoreSettings(settings{current: kept, kept: kept})
 	return nil
+}
+
+// commitTxn lets the client cancel the builds of indexes that follow a commit.
+func (s *Session) commitTxn(txn *jobs.Txn) error {
+	if !txn.Builds() {
+		return txn.Commit(s.lasting)
+	}
+	sc := s.takeScope()
+	defer s.returnScope(sc)
+	s.canceller.arm(sc.cancel, s.settings().current.timeout)
+	defer s.canceller.disarm()
+	return txn.CommitAndBuild(sc.ctx, &types.Context{Zone: s.settings().current.zone}, s.notify)
 }
 
 func (s *Session) rollback() {

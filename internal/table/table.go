@@ -60,7 +60,8 @@ type Request struct {
 	// Want is how many rows the caller expects to use, or 0 for all of them.
 	Want int
 	// Top, if not 0, says that Where is the whole filter, and that of the rows that
-	// pass it the caller will keep only so many: the first by Ranking. It is advice.
+	// pass it the caller will keep only so many: the first by Ranking, or with
+	// none, any. It is advice.
 	Top     int
 	Ranking []SortKey
 	// Readers is the most readers that the caller can run at once.

@@ -187,7 +187,7 @@ func (b *binder) dropConstraint(def *catalog.Table, cmd *ast.AlterTableCmd) {
 	case check >= 0:
 		def.Checks = slices.Delete(def.Checks, check, check+1)
 	case unique >= 0:
-		def.Indexes = slices.Delete(def.Indexes, unique, unique+1)
+		def.DropIndex(def.Indexes[unique].ID)
 	case def.KeyName == cmd.Name:
 		b.unsupported(nowhere, "dropping a primary key")
 	case cmd.MissingOk:

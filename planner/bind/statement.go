@@ -79,7 +79,14 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 		return b.renameStatement(s.RenameStmt)
 	case *ast.Node_TruncateStmt:
 		return b.truncate(s.TruncateStmt), "TRUNCATE TABLE"
+	case *ast.Node_IndexStmt:
+		return b.createIndex(s.IndexStmt), "CREATE INDEX"
+	case *ast.Node_ReindexStmt:
+		return b.reindex(s.ReindexStmt), "REINDEX"
 	case *ast.Node_DropStmt:
+		if s.DropStmt.RemoveType == ast.ObjectType_OBJECT_INDEX {
+			return b.dropIndex(s.DropStmt), "DROP INDEX"
+		}
 		drop := b.drop(s.DropStmt)
 		return drop, "DROP " + drop.Object
 	case *ast.Node_VacuumStmt:
@@ -112,7 +119,7 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 
 // statementNames has the statements that the parser calls something else.
 var statementNames = map[string]string{
-	"INDEX": "CREATE INDEX", "RULE": "CREATE RULE", "ALTER OBJECT SCHEMA": "ALTER ... SET SCHEMA",
+	"RULE": "CREATE RULE", "ALTER OBJECT SCHEMA": "ALTER ... SET SCHEMA",
 	"CREATE TRIG": "CREATE TRIGGER", "CREATEDB": "CREATE DATABASE",
 	"DROPDB": "DROP DATABASE", "CREATE ENUM": "CREATE TYPE", "COMPOSITE TYPE": "CREATE TYPE", "CLOSE PORTAL": "CLOSE",
 	"CREATE FOREIGN SERVER": "CREATE SERVER",

@@ -45,7 +45,7 @@ func Run(t *testing.T, s store.Store, namespace string) {
 		{"clock", checkClock}, {"deletes", checkDeletes}, {"conditions", checkConditions},
 		{"atomic", checkAtomic}, {"increment", checkIncrement}, {"limits", checkLimits},
 		{"exchange", checkExchange}, {"order", checkOrder}, {"add", checkAdd},
-		{"model", checkModel}, {"drop", checkDrop},
+		{"fingerprint", checkFingerprint}, {"raw", checkRaw}, {"model", checkModel}, {"drop", checkDrop},
 	} {
 		t.Run(check.name, func(t *testing.T) { check.run(&fixture{t, s, t.Context(), table, check.name + "/"}) })
 	}

@@ -2,6 +2,7 @@ package mapped
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"pghbase/internal/store"
@@ -60,6 +61,6 @@ func (t *Table) KeyComparer(order []table.SortColumn) func(a, b []byte) int {
 		if chosen.Reverse {
 			a, b = b, a
 		}
-		return bytes.Compare(a[salt:], b[salt:])
+		return cmp.Or(bytes.Compare(a[salt:], b[salt:]), bytes.Compare(a, b))
 	}
 }

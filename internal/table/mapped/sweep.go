@@ -32,9 +32,10 @@ func (t *Table) Fingerprint(ctx context.Context) (string, error) {
 // the Ordinals and then table.Token, which is a store.Row.
 type Sweep struct {
 	Ordinals []int
-	// AllVersions yields a row for each stored value of the one column, including
-	// those that a delete could uncover. It leaves out nulls, and what does not decode.
-	AllVersions bool
+	// AllVersions yields a row for each version of the one column, but for nulls and
+	// what does not decode. Raw adds those that a delete could uncover, and may add
+	// deleted ones.
+	AllVersions, Raw bool
 	// From and Before, unless both are 0, keep to the cells with those timestamps.
 	// With no Ordinals, delete markers then count as cells.
 	From, Before int64
@@ -51,7 +52,7 @@ func (t *Table) Sweep(ctx context.Context, w Sweep) table.Scan {
 	versioned := w.AllVersions && len(p.cells) > 0
 	switch timed := w.From != 0 || w.Before != 0; {
 	case versioned:
-		read = store.Read{Table: t.name, Columns: []store.Column{p.cells[0].cell}, Raw: true, Versions: math.MaxInt32}
+		read = store.Read{Table: t.name, Columns: []store.Column{p.cells[0].cell}, Raw: w.Raw, Versions: math.MaxInt32}
 	case timed && w.Ordinals == nil:
 		read = store.Read{Table: t.name, Witness: t.families, Raw: true}
 	}

@@ -31,6 +31,9 @@ func (s Site) ownName(storage uint64) string { return fmt.Sprintf("%s:s%d", s.Na
 // prefix starts the keys of a storage in the shared table. No uvarint starts another.
 func prefix(storage uint64) []byte { return slices.Clip(binary.AppendUvarint(nil, storage)) }
 
+// Shared returns the HBase table and the key prefix of a storage that has no table of its own.
+func (s Site) Shared(storage uint64) (string, []byte) { return s.sharedName(), prefix(storage) }
+
 // place returns the HBase table of a storage, and what comes before the fields of its keys.
 func (s Site) place(o *options, storage uint64, buckets int) (string, keyrange.Layout) {
 	if o.shares() {

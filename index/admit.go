@@ -1,0 +1,42 @@
+package index
+
+import (
+	"context"
+
+	"pghbase/catalog"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/table/mapped"
+	"pghbase/internal/table/owned"
+)
+
+// Admit refuses an index that a mapped table's promises cannot keep right, and
+// otherwise reports whether it has to hold all versions of its column.
+func Admit(ctx context.Context, base *mapped.Table, def *catalog.Index, site owned.Site, bind owned.Binder) (allVersions bool, _ error) {
+	name := base.Def().Name
+	serverTimestamps, noDeletes := base.Promises()
+	switch {
+	case def.Unique:
+		return false, pgerr.Unsupported("a unique index on a foreign table").WithDetail("Other programs write to %q without looking at its indexes.", name)
+	case !serverTimestamps:
+		return false, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cannot index foreign table %q without the option server_timestamps", name).
+			WithDetail("An index finds new cells by their timestamps.").
+			WithHint("If every writer lets HBase stamp its cells, as a plain Put does, map the table with server_timestamps 'true'.")
+	}
+	expires, err := base.Expires(ctx)
+	if err != nil || noDeletes && !expires {
+		return false, err
+	}
+	entries, err := owned.OpenIndex(base.Def(), def, site, bind)
+	if err != nil {
+		return false, err
+	}
+	if watched := entries.Ordinals(); len(entries.Columns) == 1 && len(watched) == 1 && !base.Wildcard(watched[0]) {
+		return true, nil
+	}
+	refusal := pgerr.New(pgerr.ObjectNotInPrerequisiteState, "an index on foreign table %q can have only one key, of one cell, and no INCLUDE", name)
+	if expires {
+		return false, refusal.WithDetail("A column family of its HBase table has a TTL, and cells expire unseen.")
+	}
+	return false, refusal.WithDetail("A deleted cell uncovers an older one unseen.").
+		WithHint("If no cell of the table is ever deleted, map it with no_deletes 'true'.")
+}

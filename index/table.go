@@ -1,0 +1,162 @@
+package index
+
+import (
+	"context"
+	"slices"
+
+	"pghbase/catalog"
+	"pghbase/internal/expr"
+	"pghbase/internal/table"
+	"pghbase/internal/table/mapped"
+	"pghbase/internal/table/owned"
+	"pghbase/internal/vector"
+)
+
+// Table is an owned or mapped table with its indexes. It is safe for concurrent use.
+type Table struct {
+	table.Writable
+	// Indexes has them all, in whatever state, in the order of the definition's.
+	Indexes []*Index
+	size    knownSize
+	// intact is nil for a mapped table, whose entries carry their own date.
+	intact Intact
+}
+
+var _ table.Indexed = (*Table)(nil)
+
+// Index is an index of an owned table or of a mapped one. It is safe for concurrent use.
+type Index struct {
+	*owned.Index
+	Definition *catalog.Index
+	// One of these is the table.
+	owned  *owned.Table
+	mapped *mapped.Table
+	// watched lists the table's columns that entries depend on.
+	watched []int
+	memo    memo
+	tails   tails
+}
+
+// Intact reports whether writers still kept an index when the catalog had an
+// epoch, which may be later than that of the definition in use.
+type Intact func(ctx context.Context, index *catalog.Index, epoch int64) (bool, error)
+
+// OfOwned lets the scans of an owned table use its indexes.
+func OfOwned(base *owned.Table, intact Intact) *Table {
+	t := &Table{Writable: base, intact: intact}
+	for _, entries := range base.Indexes() {
+		t.Indexes = append(t.Indexes, &Index{Index: entries, Definition: entries.Index, owned: base, watched: entries.Ordinals()})
+	}
+	return t
+}
+
+// OfMapped opens the indexes of a mapped table. It does no I/O.
+func OfMapped(base *mapped.Table, site owned.Site, bind owned.Binder) (*Table, error) {
+	t := &Table{Writable: base}
+	for _, def := range base.Def().Indexes {
+		entries, err := owned.OpenIndex(base.Def(), def, site, bind)
+		if err != nil {
+			return nil, err
+		}
+		ix := &Index{Index: entries, Definition: def, mapped: base, watched: entries.Ordinals(), tails: tails{turn: make(chan struct{}, 1)}}
+		ix.memo.table, ix.memo.prefix = site.Shared(def.Memo)
+		t.Indexes = append(t.Indexes, ix)
+	}
+	return t, nil
+}
+
+// Base returns a table without its indexes.
+func Base(source table.Source) table.Source {
+	if t, ok := source.(*Table); ok {
+		return t.Writable
+	}
+	return source
+}
+
+// Scan serves a request by an index if that is quicker. To find out, it may read entries and rows.
+func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, error) {
+	uses, err := t.undropped(ctx, request, t.uses(request))
+	if err != nil {
+		return nil, err
+	}
+	if len(uses) > 0 {
+		if scan, err := t.race(ctx, request, uses); scan != nil || err != nil {
+			return scan, err
+		}
+	}
+	return t.Writable.Scan(ctx, request)
+}
+
+// uses lists the ways in which indexes can serve a request, the likeliest first.
+func (t *Table) uses(request *table.Request) (uses []*use) {
+	if request.NoIndexes || request.NoPushdown || request.Where == nil && request.Top == 0 || t.pinsKey(request) {
+		return nil
+	}
+	terms := expr.Conjuncts(request.Where)
+	for _, ix := range t.Indexes {
+		if ix.Definition.State == catalog.Readable {
+			uses = ix.appendUses(uses, request, terms)
+		}
+	}
+	slices.SortStableFunc(uses, func(a, b *use) int { return b.promise() - a.promise() })
+	return uses
+}
+
+// undropped leaves out the uses of indexes that were dropped just before the statement's snapshot.
+func (t *Table) undropped(ctx context.Context, request *table.Request, uses []*use) ([]*use, error) {
+	if uses == nil || t.intact == nil {
+		return uses, nil
+	}
+	epoch, err := request.Txn.Statement.Epoch(ctx)
+	return slices.DeleteFunc(uses, func(u *use) bool {
+		intact := false
+		if err == nil {
+			intact, err = t.intact(ctx, u.ix.Definition, epoch)
+		}
+		return !intact
+	}), err
+}
+
+// pinsKey reports whether a filter gives the whole primary key.
+func (t *Table) pinsKey(request *table.Request) bool {
+	key := t.Def().Key
+	return len(key) > 0 && !slices.ContainsFunc(key, func(ordinal int) bool {
+		_, ok := request.Equated(ordinal)
+		return !ok
+	})
+}
+
+// Seeks implements table.Indexed.
+func (t *Table) Seeks(request *table.Request, value *expr.Expr, fixed []int) bool {
+	return slices.ContainsFunc(t.Indexes, func(ix *Index) bool {
+		if ix.Definition.State != catalog.Readable || !implies(request, ix.Where) {
+			return false
+		}
+		for _, key := range ix.Keys {
+			if same(value, key, request) || same(value.Unlabelled(), key, request) {
+				return true
+			}
+			if key.Op != expr.Column || !slices.Contains(fixed, ordinalOf(key)) {
+				break
+			}
+		}
+		return false
+	})
+}
+
+// fetcher reads a table's rows by the keys that entries have for them.
+type fetcher interface {
+	Fetch(keys [][]byte) (*vector.Batch, error)
+	Close()
+}
+
+func (ix *Index) newFetcher(ctx context.Context, request *table.Request) (fetcher, error) {
+	if ix.mapped != nil {
+		return ix.mapped.NewFetcher(ctx, request), nil
+	}
+	f, err := ix.owned.NewFetcher(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
