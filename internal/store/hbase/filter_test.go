@@ -188,14 +188,23 @@ func TestMaskWithoutWildcardsPassesOneKey(t *testing.T) {
 	equal(t, "rows", tb.scan(scan), rows[12:13])
 }
 
-func TestWitnessCostsOneCell(t *testing.T) {
+func TestWitnessCostsOneCellAFamily(t *testing.T) {
 	t.Parallel()
 	tb := newTable(t, open(t, Config{}))
 	tb.write(puts("1", "f:a=1", "f:b=2", "f:c=3", "g:a=4"), puts("2", "g:a=5", "g:b=6"))
 	scan := store.Scan{Read: store.Read{Table: tb.name, Witness: []string{"f", "g"}}, Ranges: []store.Range{{}}}
-	equal(t, "alone", tb.scan(scan), []string{"1 f:a=", "2 g:a="})
+	equal(t, "alone", tb.scan(scan), []string{"1 f:a=1 g:a=4", "2 g:a=5"})
 	scan.Columns = []store.Column{column("f:c")}
 	equal(t, "with a column", tb.scan(scan), []string{"1 f:a=1 f:c=3", "2 g:a=5"})
 	scan.Filter = store.CellFilter{Column: column("f:c"), Match: store.Match{Value: []byte("3")}}
 	equal(t, "with a filter that needs the column", tb.scan(scan), []string{"1 f:c=3"})
+}
+
+func TestLargeUnwantedValuesStayOnTheServer(t *testing.T) {
+	t.Parallel()
+	tb := newTable(t, open(t, Config{}))
+	value := strings.Repeat("x", 1000)
+	tb.fill(numbered(3), "f:a="+value, "f:b=2")
+	scan := store.Scan{Read: store.Read{Table: tb.name, Witness: []string{"f"}, KeysOnly: true}, Ranges: []store.Range{{}}, ReplyBytes: 500}
+	equal(t, "rows", tb.scan(scan), []string{"0000 f:a=" + value, "0001 f:a=", "0002 f:a="})
 }

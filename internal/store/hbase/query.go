@@ -11,11 +11,11 @@ import (
 )
 
 // queryFields numbers the fields that a Get and a Scan have in common.
-type queryFields struct{ column, filter, timeRange, maxVersions protowire.Number }
+type queryFields struct{ column, filter, timeRange, maxVersions, storeLimit protowire.Number }
 
 var (
-	getFields  = queryFields{column: 2, filter: 4, timeRange: 5, maxVersions: 6}
-	scanFields = queryFields{column: 1, filter: 5, timeRange: 6, maxVersions: 7}
+	getFields  = queryFields{column: 2, filter: 4, timeRange: 5, maxVersions: 6, storeLimit: 8}
+	scanFields = queryFields{column: 1, filter: 5, timeRange: 6, maxVersions: 7, storeLimit: 11}
 )
 
 // maxPickedColumns is how many qualifier filters are worth running on every
@@ -24,8 +24,11 @@ const maxPickedColumns = 3
 
 // asksNothing reports whether a read names no cell. HBase would take that for all of them.
 func asksNothing(read *store.Read) bool {
-	return len(read.Families)+len(read.Columns)+len(read.Witness) == 0
+	return onlyWitnesses(read) && len(read.Witness) == 0
 }
+
+// onlyWitnesses reports whether a read asks only which rows exist.
+func onlyWitnesses(read *store.Read) bool { return len(read.Families)+len(read.Columns) == 0 }
 
 // query writes which cells to return, of the rows in the ranges that pass a
 // sendable filter. One range or none needs no filter of its own.
@@ -54,9 +57,13 @@ func (m *message) query(at queryFields, read *store.Read, rows store.Filter, ran
 
 	pick := len(read.Columns) <= maxPickedColumns &&
 		slices.ContainsFunc(witness, func(family string) bool { return !slices.Contains(read.Families, family) })
-	keysOnly := read.KeysOnly || len(read.Families)+len(read.Columns) == 0
+	if onlyWitnesses(read) {
+		// A limit of one cell a family costs the server a quarter less than a filter for the first.
+		m.uint(at.storeLimit, 1)
+		pick = false
+	}
 	// The order matters: a list shows a cell to no filter after one that drops it.
-	m.allOf(at.filter, []bool{len(ranges) > 1, rows != nil, pick, keysOnly}, func(i int, field protowire.Number) {
+	m.allOf(at.filter, []bool{len(ranges) > 1, rows != nil, pick, read.KeysOnly}, func(i int, field protowire.Number) {
 		switch i {
 		case 0:
 			m.rangeFilter(field, ranges)
@@ -126,13 +133,8 @@ func (m *message) columns(field protowire.Number, read *store.Read, witness []st
 
 // pickFilter passes a row's first cell, and those that the read asks for.
 func (m *message) pickFilter(field protowire.Number, read *store.Read) {
-	firstCell := func(field protowire.Number) { m.object(field, "FirstKeyOnlyFilter", func() {}) }
-	if len(read.Families)+len(read.Columns) == 0 {
-		firstCell(field)
-		return
-	}
 	m.filterList(field, mustPassOne, func() {
-		firstCell(listed)
+		m.object(listed, "FirstKeyOnlyFilter", func() {})
 		for _, family := range read.Families {
 			m.compareFilter(listed, "FamilyFilter", store.Match{Value: []byte(family)})
 		}

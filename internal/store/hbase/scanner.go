@@ -16,6 +16,8 @@ const (
 	maxMaskedRanges = 256
 	// wantGrowth is how much more each request of a scan with a Want asks for.
 	wantGrowth = 4
+	// largeRowBytes is the size from which it pays to have the server strip unwanted values.
+	largeRowBytes = 256
 )
 
 // scanner strings cursors together. Its place is a key and never a region or a
@@ -31,6 +33,8 @@ type scanner struct {
 	cursor *cursor
 	// rows is how many to ask for next.
 	rows int
+	// mayStrip says that no value is wanted, though the server is not yet asked to leave them out.
+	mayStrip bool
 	// ahead delivers the fetch that is under way. Until then, that owns the fields above.
 	ahead chan fetched
 	err   error
@@ -48,6 +52,9 @@ func (s *Store) Scan(ctx context.Context, scan store.Scan) store.Scanner {
 		scan.Ranges = nil
 	}
 	sc := &scanner{store: s, scan: scan, rows: allRows}
+	if scan.KeysOnly && onlyWitnesses(&scan.Read) {
+		sc.mayStrip, sc.scan.KeysOnly = true, false
+	}
 	if scan.Want > 0 {
 		sc.rows = min(scan.Want, allRows)
 	}
@@ -130,7 +137,11 @@ func (s *scanner) step() (*store.Block, error) {
 		next := append(slices.Clip(key), 0)
 		s.pass(store.Range{Start: next[:len(key)], Stop: next})
 	}
-	if !c.open {
+	strip := s.mayStrip && len(block.Data) > largeRowBytes*block.Len()
+	if strip {
+		s.mayStrip, s.scan.KeysOnly = false, true
+	}
+	if strip || !c.open {
 		s.closeCursor()
 	}
 	return block, nil
