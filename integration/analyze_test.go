@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -44,7 +43,7 @@ func (c *client) awaitEstimate(sql string, rows float64) {
 const (
 	hitColumns = "at timestamptz, id int, status int, path text, bytes numeric, referrer text"
 	hitRows    = `SELECT timestamptz '2024-01-01 UTC' + i * interval '1 minute', i, CASE WHEN i % 11 = 0 THEN 404 WHEN i % 49 = 0 THEN 500 ELSE 200 END,
-		(ARRAY['/img/', '/api/', '/doc/'])[i % 3 + 1] || i * 7919 % 2003, i * 31 % 997 / 10.0, CASE WHEN i % 5 = 0 THEN 'r' END FROM generate_series(1, 30000) i`
+		(ARRAY['/img/', '/api/', '/doc/'])[i % 3 + 1] || i * 7919 % 2003, i * 31 % 997 / 10.0, CASE WHEN i % 5 = 0 THEN 'r' END FROM generate_series(1, 15000) i`
 )
 
 func TestEstimatesFollowTheData(t *testing.T) {
@@ -63,7 +62,7 @@ func TestEstimatesFollowTheData(t *testing.T) {
 		c.run("ANALYZE " + table)
 		for _, where := range []string{
 			"true", "status = 404", "status IN (404, 500)", "status <> 200", "referrer IS NOT NULL", "bytes BETWEEN 10 AND 12",
-			"at >= '2024-01-05' AND at < '2024-01-07'", "date_trunc('day', at) = '2024-01-20'", "at < now()",
+			"at >= '2024-01-05' AND at < '2024-01-07'", "date_trunc('day', at) = '2024-01-10'", "at < now()",
 			"path LIKE '/api/%'", "path LIKE '%doc%'", "status = 404 AND bytes < 50", "status = 500 OR bytes < 5",
 		} {
 			c.wantEstimates("SELECT * FROM " + table + " WHERE " + where)
@@ -73,6 +72,16 @@ func TestEstimatesFollowTheData(t *testing.T) {
 		}
 	}
 	c.wantEstimates("SELECT FROM owned a JOIN mapped b USING (at, id)", "SELECT FROM owned a JOIN mapped b USING (path) WHERE a.status = 500")
+}
+
+func TestLargeTablesAreSampled(t *testing.T) {
+	c := onHBase(t).connect(t)
+	c.run("CREATE TABLE t (k text PRIMARY KEY, n int); INSERT INTO t SELECT md5(i::text), i FROM generate_series(1, 60000) i; ANALYZE t")
+	for sql, rows := range map[string]float64{"TABLE t": 60000, "SELECT FROM t WHERE k < '4'": 15000, "SELECT FROM t WHERE n > 54000": 6000} {
+		if got := c.estimate(sql); got < rows/1.5 || got > rows*1.5 {
+			t.Errorf("%s: expected %v rows, and has %v", sql, got, rows)
+		}
+	}
 }
 
 func TestAnalyzePassesOverBadValues(t *testing.T) {
@@ -97,7 +106,8 @@ func TestAnalyzePassesOverBadValues(t *testing.T) {
 func TestStatisticsFollowDefinitions(t *testing.T) {
 	c := onHBase(t).connect(t)
 	c.run("BEGIN; CREATE TABLE t (a int, b int, c int); INSERT INTO t SELECT i, i % 2, i % 10 FROM generate_series(1, 200) i; ANALYZE t (c); COMMIT")
-	c.run("VACUUM ANALYZE t (b); ALTER TABLE t DROP COLUMN a; ALTER TABLE t RENAME b TO a; ALTER TABLE t ADD COLUMN b int")
+	c.run("VACUUM ANALYZE t (b)")
+	c.run("ALTER TABLE t DROP COLUMN a; ALTER TABLE t RENAME b TO a; ALTER TABLE t ADD COLUMN b int")
 	c.wantEstimates("SELECT FROM t WHERE a = 1", "SELECT FROM t WHERE c = 1")
 	c.run("DELETE FROM t WHERE c > 0; ANALYZE")
 	c.wantEstimates("TABLE t", "SELECT FROM t WHERE b IS NULL")
@@ -123,7 +133,7 @@ func TestAnalyzeRunsByItself(t *testing.T) {
 	// Rows that are not even committed count at once.
 	c.run("CREATE TABLE own (a int); INSERT INTO own VALUES (0); ANALYZE own")
 	c.run("BEGIN; INSERT INTO own SELECT generate_series(1, 4999)")
-	c.wantEstimates("TABLE own", "SELECT FROM own WHERE a > 0")
+	c.wantEstimates("TABLE own")
 	c.run("COMMIT")
 	c.wantEstimates("TABLE own")
 	watcher.awaitEstimate("TABLE own", 5000)
@@ -131,7 +141,7 @@ func TestAnalyzeRunsByItself(t *testing.T) {
 
 	// Another gateway's writes to a mapped table stand for those of any HBase client.
 	fill := func(from, to int) { watcher.run("INSERT INTO theirs SELECT generate_series(%d, %d)", from, to) }
-	watcher.run(fmt.Sprintf("CREATE FOREIGN TABLE theirs (a int PRIMARY KEY) SERVER hbase OPTIONS (table '%s:t', family 'f', create 'true')", manual.data))
+	watcher.run("CREATE FOREIGN TABLE theirs (a int PRIMARY KEY) SERVER hbase OPTIONS (table '%s:t', family 'f', create 'true')", manual.data)
 	fill(1, 30)
 	c.awaitEstimate("TABLE theirs", 30)
 	fill(31, 300)

@@ -17,7 +17,7 @@ func TestJoinMethodsAgreeWithPostgres(t *testing.T) {
 		if !explains {
 			reference.run(cases[i].text)
 			owned.run(cases[i].text)
-			onMapped.run(strings.Replace(each.text, " int", " int OPTIONS (encoding 'ordered')", 1))
+			onMapped.run(strings.Replace(each.text, " int PRIMARY", " int OPTIONS (encoding 'bytes') PRIMARY", 1))
 			continue
 		}
 		want := reference.ask(query).sorted().String()

@@ -21,7 +21,7 @@ func TestFunctionsOfAKeyAreRanges(t *testing.T) {
 	}
 	c.run(`CREATE FOREIGN TABLE mapped_times (ts timestamptz OPTIONS (encoding 'bytes', unit 'ms') PRIMARY KEY)
 			SERVER hbase OPTIONS (table '%s:times', family 'f', create 'true');
-		CREATE FOREIGN TABLE mapped_hosts (ip inet OPTIONS (encoding 'bytes') PRIMARY KEY) SERVER hbase OPTIONS (table '%[1]s:hosts', family 'f', create 'true');
+		CREATE FOREIGN TABLE mapped_hosts (ip inet PRIMARY KEY) SERVER hbase OPTIONS (table '%[1]s:hosts', family 'f', create 'true');
 		INSERT INTO mapped_times TABLE times; INSERT INTO mapped_hosts TABLE hosts`, s.data)
 
 	// Near a change of clocks, a range has two days to spare at each end.
@@ -32,6 +32,7 @@ func TestFunctionsOfAKeyAreRanges(t *testing.T) {
 		"times WHERE ts::date = '2023-11-10'":              1,
 		"times WHERE ts::date = '2023-10-29'":              spareDays,
 		"times WHERE ts > now() - interval '1 hour'":       0,
+		"hosts WHERE ip <<= '10.0.16.0/20'":                0,
 		"hosts WHERE ip <<= '10.0.7.0/24'":                 0,
 	} {
 		want := slices.Sorted(slices.Values(reference.run("SELECT * FROM " + from)))

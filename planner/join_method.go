@@ -80,9 +80,10 @@ func (o *optimizer) driveFromRight(j *plan.Join) {
 	if j.On != nil || !o.canLookUp(j.Left, j.Keys, leftKey, o.rows(j.Right)) || o.rows(j.Left) <= o.rows(j.Right) {
 		return
 	}
-	keys := &plan.Unique{Unary: plan.Unary{Input: j.Right}}
-	for _, key := range j.Keys {
-		keys.Keys = append(keys.Keys, key.Right)
+	keys := &plan.Aggregate{Unary: plan.Unary{Input: j.Right}}
+	for i, key := range j.Keys {
+		keys.Keys, keys.KeyCols = append(keys.Keys, key.Right), append(keys.KeyCols, o.ColumnFor(key.Right))
+		j.Keys[i].Right = keys.KeyCols[i].Expr()
 	}
 	o.rows(keys)
 	j.Kind, j.Right = plan.Inner, keys

@@ -47,7 +47,7 @@ func everyCodec(t testing.TB) (all []subject) {
 		{types.Float8.Type(), "-Infinity,-2,-1,-0,0,0.1,1,2,Infinity,NaN", "\xff\xf8\x00\x00\x00\x00\x00\x01"},
 		{types.Numeric.Type(), "-1e30,-1.5,0,1,1.0,128,1e30,NaN", "1.00"},
 		{types.UUID.Type(), "00000000-0000-0000-0000-000000000000," + uuid, strings.ToUpper(uuid) + ",{" + uuid + "}," + strings.ReplaceAll(uuid, "-", "")},
-		{types.Inet.Type(), "10.0.0.0/7,10.0.0.0/8,10.1.0.0/16,10.1.2.3/24,10.1.2.3,10.1.2.30,10.1.255.255,11.0.0.0,::1,::ffff:1.2.3.4", "010.001.2.3,10.1.2.3/32,10/8,10.1/16,0:0::1"},
+		{types.Inet.Type(), "10.0.0.0/7,10.0.0.0/8,10.1.0.0/16,10.1.2.3/24,10.1.2.3,10.1.2.30,10.1.255.255,10.1.16.0/20,10.1.40.0,10.1.63.1/19,11.0.0.0,2001:db8::/32,2001:db8::1,2001:db8:0:1::,::1,::ffff:1.2.3.4", "010.001.2.3,10.1.2.3/32,10/8,10.1/16,0:0::1"},
 		{types.Date.Type(), times, oddTimes}, {types.Timestamp.Type(), times, oddTimes}, {types.Timestamptz.Type(), times, oddTimes},
 	} {
 		s := subject{odd: strings.Split(c.odd, ",")}

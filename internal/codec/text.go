@@ -104,7 +104,7 @@ func printed(t types.Type, o Options) form {
 		if !o.Key {
 			f.pattern = inetPattern
 		} else {
-			f.parse, f.listed = onlySpelled(f.parse, f.spellings, textKeyHint), true
+			f.parse, f.listed, f.cover = onlySpelled(f.parse, f.spellings, textKeyHint), true, inetCover
 		}
 	}
 	return f

@@ -35,7 +35,7 @@ const (
 )
 
 // Survey samples the keys in a number of small reads that grows with the logarithm
-// of the table's size. A table of up to some thousands of rows is counted exactly.
+// of the table's size. A table of up to about 50,000 rows is counted exactly.
 //
 // HBase can neither count rows nor find the n-th, and where keys lie among all
 // possible ones says little: they may be digits, times with gaps, or salted. So
@@ -45,7 +45,7 @@ const (
 // the others. A key's weight is thus the inverse of its chance of being read.
 func (t *Table) Survey(ctx context.Context, from store.Store) (*Survey, error) {
 	s := t.surveyor(from)
-	rows, err := s.count(ctx, surveyWidth, surveyRuns*runKeys)
+	rows, err := s.count(ctx, surveyWidth)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (t *Table) Survey(ctx context.Context, from store.Store) (*Survey, error) {
 // Gauge is a rough count at a fraction of a survey's cost. It draws the same lots
 // each time, so it changes only if the table or its regions do.
 func (t *Table) Gauge(ctx context.Context, from store.Store) (float64, error) {
-	return t.surveyor(from).count(ctx, gaugeWidth, 2*gaugeWidth*runKeys)
+	return t.surveyor(from).count(ctx, gaugeWidth)
 }
 
 type surveyor struct {
@@ -80,9 +80,10 @@ type unread struct {
 	weight float64
 }
 
-// count follows up to width spans, unless the table ends within its first few keys.
-func (s *surveyor) count(ctx context.Context, width, few int) (rows float64, _ error) {
-	whole := s.layout.Extent()
+// count follows up to width spans. It first tries whether the table ends within as
+// many keys as a dozen rounds would read, since one scan of those is far cheaper.
+func (s *surveyor) count(ctx context.Context, width int) (rows float64, _ error) {
+	whole, few := s.layout.Extent(), 12*width*runKeys
 	keys, err := s.firstKeys(ctx, whole, few+1)
 	if err != nil {
 		return 0, err

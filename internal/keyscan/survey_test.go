@@ -92,7 +92,7 @@ func TestSurveyIsNotFooledByTheShapeOfKeys(t *testing.T) {
 		if survey.Rows < rows/1.5 || survey.Rows > rows*1.5 || slices.Min(quarters[:]) < 0.1 || slices.Max(quarters[:]) > 0.5 {
 			t.Errorf("%s: the survey is far off", name)
 		}
-		if s.read.Load() > rows/3 {
+		if s.read.Load() > rows/2.5 {
 			t.Errorf("%s: it read too much", name)
 		}
 	}

@@ -46,20 +46,30 @@ func (s *Sample) Add(batch *vector.Batch, positions []int32) *Run {
 // Full reports whether the rows are so wide that no more should be added.
 func (s *Sample) Full() bool { return s.bytes > 32<<20 }
 
-// SampleKeys fetches the rows of a survey. Keys that turn out to have none lower its count.
+// SampleKeys fetches the rows of a survey, at most a batch at a time. Keys that turn
+// out to have none lower its count.
 func SampleKeys(survey *keyscan.Survey, fetch func(keys [][]byte) (*vector.Batch, error)) (*Sample, error) {
 	s := new(Sample)
 	var asked, found float64
-	for _, run := range survey.Runs {
-		batch, err := fetch(run.Keys)
+	for left := survey.Runs; len(left) > 0 && !s.Full(); {
+		// A fetch no larger than all before it is safe, however wide the rows are.
+		var keys [][]byte
+		n := 0
+		for ; n < len(left) && n <= len(s.Runs) && len(keys)+len(left[n].Keys) <= vector.BatchSize; n++ {
+			keys = append(keys, left[n].Keys...)
+		}
+		batch, err := fetch(keys)
 		if err != nil {
 			return nil, err
 		}
-		s.Add(batch, batch.Sel).Weight = run.Weight
-		asked, found = asked+run.Weight*float64(len(run.Keys)), found+run.Weight*float64(batch.Len())
-		if s.Rows = survey.Rows * found / asked; s.Full() {
-			break
+		// Missing rows shift the borders between runs, which does little harm.
+		passed := 0
+		for _, run := range left[:n] {
+			rows := batch.Sel[passed*batch.Len()/len(keys) : (passed+len(run.Keys))*batch.Len()/len(keys)]
+			s.Add(batch, rows).Weight = run.Weight
+			passed, asked, found = passed+len(run.Keys), asked+run.Weight*float64(len(run.Keys)), found+run.Weight*float64(len(rows))
 		}
+		s.Rows, left = survey.Rows*found/asked, left[n:]
 	}
 	return s, nil
 }
