@@ -77,12 +77,17 @@ func (d *definition) newDemolition(targets ...*catalog.Table) *demolition {
 	return m
 }
 
-// add dooms a table that depends on something. An owned sequence goes without a word.
+// add dooms a table that depends on something.
 func (m *demolition) add(t *catalog.Table, on string) {
-	if m.doomed[t.ID] != nil {
-		return
+	if m.doomed[t.ID] == nil {
+		m.doomed[t.ID] = t
+		m.record(t, on)
 	}
-	if m.doomed[t.ID] = t; t.Counter == nil || t.Counter.Table == 0 {
+}
+
+// record notes why a table is doomed, and adds what depends on it. An owned sequence goes without a word.
+func (m *demolition) record(t *catalog.Table, on string) {
+	if t.Counter == nil || t.Counter.Table == 0 {
 		m.casualties = append(m.casualties, casualty{table: t, on: on})
 	}
 	m.follow(t, 0, m.describe(t))

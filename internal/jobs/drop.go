@@ -72,13 +72,13 @@ func (d *definition) dropSchemas(c *plan.Drop) error {
 	if d.skipped = found == nil; d.skipped {
 		return nil
 	}
-	m := d.newDemolition()
+	var tables []*catalog.Table
 	for _, schema := range found {
-		for _, t := range d.Tables(schema) {
-			if t.Counter == nil || t.Counter.Table == 0 {
-				m.add(t, "schema "+schema)
-			}
-		}
+		tables = append(tables, d.Tables(schema)...)
+	}
+	m := d.newDemolition(tables...)
+	for _, t := range tables {
+		m.record(t, "schema "+t.Schema)
 	}
 	if err := m.finish("schema "+found[0], len(found), c.Cascade); err != nil {
 		return err
