@@ -88,6 +88,7 @@ func TestRefusedDefinitions(t *testing.T) {
 		"ALTER TABLE keyless ADD PRIMARY KEY (a)":                        "primary key",
 		"ALTER VIEW v ALTER id SET DEFAULT 1":                            "on a view",
 		"CREATE VIEW x AS SELECT (1 IN (1)) IN (true)":                   "storing",
+		"ALTER TABLE t ADD u int UNIQUE":                                 "along with other changes",
 		"UPDATE v SET v = 1":                                             "view",
 		"SELECT * FROM s":                                                "sequence",
 		"SELECT nextval('s'), currval('s') FROM generate_series(1, 2) n": "currval",
