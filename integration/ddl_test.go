@@ -52,15 +52,11 @@ func TestQueriesAsViews(t *testing.T) {
 	}
 }
 
-func BenchmarkSerialLoad(b *testing.B) {
+func BenchmarkMillionNextvals(b *testing.B) {
 	c := onHBase(b).connect(b)
-	for _, id := range []string{"bigint", "bigserial"} {
-		b.Run(id, func(b *testing.B) {
-			c.run("CREATE TABLE by_%[1]s (id %[1]s, n int)", id)
-			for b.Loop() {
-				c.run("INSERT INTO by_%s (n) SELECT generate_series(1, 1000000)", id)
-			}
-		})
+	c.run("CREATE SEQUENCE s")
+	for b.Loop() {
+		c.want("SELECT count(nextval('s')) FROM generate_series(1, 1000000)", "1000000")
 	}
 }
 

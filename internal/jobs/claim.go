@@ -27,7 +27,7 @@ func (t *Txn) claim(env *function.Env, def *catalog.Table, condition string) err
 		if now == nil || t.claimedByOthers(now) {
 			return concurrentChange(def)
 		}
-		claim := catalog.Claim{ID: id, Gateway: t.db.gatewayID(), SQL: condition}
+		claim := catalog.Claim{ID: id, Gateway: t.db.gateway.ID(), SQL: condition}
 		if !meansTheSame(condition, def, now, env) {
 			claim.SQL = "false"
 		}

@@ -36,7 +36,7 @@ func (d *definition) createTable(c *plan.CreateTable) error {
 		return d.skip(c.IfNotExists, nameTaken(def.Name), pgerr.DuplicateTable)
 	case d.HasSchema(def.Schema):
 	case catalog.IsTemporary(def.Schema):
-		d.AddSchema(def.Schema, 0, d.txn.db.gatewayID())
+		d.AddSchema(def.Schema, 0, d.txn.db.gateway.ID())
 	default:
 		return noSchema(def.Schema)
 	}

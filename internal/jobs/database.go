@@ -2,7 +2,7 @@
 // opened, transactions, and the commands that change definitions.
 //
 // Such commands are part of their transaction. Its later statements see them,
-// others do after COMMIT, and a rollback leaves no trace of them in the store.
+// others do after COMMIT, and what a rollback or a crash leaves of them is swept away.
 package jobs
 
 import (

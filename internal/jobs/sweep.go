@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"pghbase/catalog"
-	"pghbase/internal/pgerr"
 )
 
 // Storage, claims and temporary schemas exist before, or apart from, any commit. Each
@@ -41,10 +40,8 @@ func (t *Txn) release(ctx context.Context, n int) {
 	}
 }
 
-func (db *Database) gatewayID() uint64 { return db.gateway.ID() }
-
 func (db *Database) createStorage(ctx context.Context, def *catalog.Table, storage uint64) error {
-	if err := db.ledger.enter(ctx, storage, db.gatewayID(), def.Counter); err != nil || def.Kind == catalog.Sequence {
+	if err := db.ledger.enter(ctx, storage, db.gateway.ID(), def.Counter); err != nil || def.Kind == catalog.Sequence {
 		return err
 	}
 	return db.config.site().Create(ctx, def, storage)
@@ -55,7 +52,7 @@ func abandoned[K comparable](ctx context.Context, db *Database, things map[K]uin
 	var alive map[uint64]bool
 	for key, gateway := range things {
 		_, inUse := db.held.Load(key)
-		if gateway != db.gatewayID() {
+		if gateway != db.gateway.ID() {
 			if alive == nil {
 				var err error
 				if alive, err = db.gateway.Alive(ctx); err != nil {
@@ -157,30 +154,6 @@ func (db *Database) spareUsed(ctx context.Context, set map[uint64]uint64) error 
 		}
 	}
 	return nil
-}
-
-// checkWritten fails if another transaction has dropped or truncated a table that this one wrote to.
-func (t *Txn) checkWritten(byID func(uint32) *catalog.Table) error {
-	for _, def := range t.Written() {
-		if now := byID(def.ID); !t.holds(def.Storage) && (now == nil || now.Storage != def.Storage) {
-			return pgerr.New(pgerr.SerializationFailure, "could not serialize access: %s %q was dropped or truncated by a concurrent transaction",
-				def.Object(), def.Name).WithHint("The transaction might succeed if retried.")
-		}
-	}
-	return nil
-}
-
-// checkWrittenNow needs no I/O: a DROP or TRUNCATE that the cached catalog lacks
-// has not returned yet, so this transaction may count as the earlier.
-func (t *Txn) checkWrittenNow(ctx context.Context) error {
-	if len(t.Written()) == 0 {
-		return nil
-	}
-	c, err := t.Catalog(ctx)
-	if err != nil {
-		return err
-	}
-	return t.checkWritten(func(id uint32) *catalog.Table { return c.byID()[id] })
 }
 
 // sweep runs a step every second until the database closes.
