@@ -3,6 +3,7 @@ package keyrange
 import (
 	"hash/crc32"
 	"math/rand/v2"
+	"reflect"
 	"regexp"
 	"slices"
 	"testing"
@@ -117,6 +118,24 @@ func TestMasksPassTheBoxes(t *testing.T) {
 	}
 	if masked < 100 {
 		t.Fatalf("only %d had masks", masked)
+	}
+}
+
+func TestMasksGoOnPastWholeValuesOfAnyLength(t *testing.T) {
+	l := &Layout{Fields: []Field{{Width: 2}, {}, {}}}
+	box := Box{nil, {point('a', 0), point('b', 'c', 0)}, {point('d', 0)}}
+	want := store.KeyMasks{
+		{Key: []byte("\x00\x00a\x00d\x00"), Free: []bool{true, true, false, false, false, false}},
+		{Key: []byte("\x00\x00bc\x00d\x00"), Free: []bool{true, true, false, false, false, false, false}},
+	}
+	if masks, ok := l.Masks([]Box{box}, 0); !ok || !reflect.DeepEqual(masks, want) {
+		t.Errorf("got %v, %v; want %v", masks, ok, want)
+	}
+	for _, unknown := range [][]ranges.Span{nil, {ranges.Prefixed([]byte("a"))}} {
+		box[1] = unknown
+		if masks, ok := l.Masks([]Box{box}, 0); ok {
+			t.Errorf("got %v, though %v leaves the last field's offset open", masks, unknown)
+		}
 	}
 }
 

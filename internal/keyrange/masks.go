@@ -12,19 +12,22 @@ import (
 const maxMasks = 64
 
 // Masks returns key masks for what a listing with a gap leaves untested. It fails
-// unless they say it all: the fields after the gap that have spans must be at
-// fixed offsets, and held to a few values or prefixes.
+// unless they say it all: the fields after the gap that have spans must be held to
+// a few values or prefixes, and follow only fields of known length. Those have a
+// fixed width, or are held to whole values.
 func (l *Layout) Masks(boxes []Box, gap int) (store.KeyMasks, bool) {
 	var all store.KeyMasks
 	for _, box := range boxes {
 		masks := store.KeyMasks{widen(store.KeyMask{}, nil, l.SaltSize())}
 		for field := range box.Last() + 1 {
-			prefixes, exact := prefixesOf(box[field], l.Fields[field].Width)
-			if !exact && field > gap || l.Fields[field].Width == 0 && field < box.Last() {
+			width := l.Fields[field].Width
+			prefixes, exact := prefixesOf(box[field], width)
+			measures := width == 0 && field < box.Last()
+			if !exact && field > gap || measures && !allPoints(box[field]) {
 				return nil, false
 			}
 			// The ranges already test the fields up to the gap.
-			if !exact || field < gap && len(boxes) == 1 {
+			if !exact || field < gap && len(boxes) == 1 && !measures {
 				prefixes = [][]byte{nil}
 			}
 			if len(all)+len(masks)*len(prefixes) > maxMasks {
@@ -33,7 +36,7 @@ func (l *Layout) Masks(boxes []Box, gap int) (store.KeyMasks, bool) {
 			var longer store.KeyMasks
 			for _, mask := range masks {
 				for _, prefix := range prefixes {
-					longer = append(longer, widen(mask, prefix, l.Fields[field].Width))
+					longer = append(longer, widen(mask, prefix, width))
 				}
 			}
 			masks = longer
@@ -42,6 +45,10 @@ func (l *Layout) Masks(boxes []Box, gap int) (store.KeyMasks, bool) {
 	}
 	useless := func(m store.KeyMask) bool { return !slices.Contains(m.Free, false) }
 	return all, !slices.ContainsFunc(all, useless)
+}
+
+func allPoints(spans []ranges.Span) bool {
+	return spans != nil && !slices.ContainsFunc(spans, func(s ranges.Span) bool { return !s.Point })
 }
 
 // prefixesOf returns the prefixes that some spans are the strings of, if they are.

@@ -60,13 +60,14 @@ func (r *Reader) sees(ctx context.Context, v *Version) (bool, error) {
 // asks the store only for keys whose top version is not the one to see.
 func (r *Reader) Resolve(ctx context.Context, block *store.Block) ([]Version, error) {
 	r.found, r.older, r.values = slices.Grow(r.found[:0], block.Len()), r.older[:0], r.values[:0]
+	var h headers
 	for i := range block.Len() {
 		row := block.Row(i)
 		if len(row) == 0 {
 			continue
 		}
 		v := &r.found[:len(r.found)+1][len(r.found)]
-		if _, err := v.next(row); err != nil {
+		if err := h.top(v, row); err != nil {
 			return nil, err
 		}
 		seen, err := r.sees(ctx, v)

@@ -31,6 +31,8 @@ type cursor struct {
 	ranges []store.Range
 	// oneShot has the server close the scanner with its first reply.
 	oneShot bool
+	// positional keeps the server from opening the region's files again to stream them.
+	positional bool
 
 	open bool
 	id   uint64
@@ -197,6 +199,10 @@ func (c *cursor) encodeScan(m *message) {
 	// Servers load families on demand unless told not to. That fails in reverse,
 	// and can return a row without some of its families during a split.
 	m.bool(13, false)
+	if c.positional {
+		const pread = 2
+		m.uint(23, pread) // readType
+	}
 }
 
 func (c *cursor) bounds() store.Range {

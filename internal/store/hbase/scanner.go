@@ -18,6 +18,9 @@ const (
 	wantGrowth = 4
 	// largeRowBytes is the size from which it pays to have the server strip unwanted values.
 	largeRowBytes = 256
+	// positionalReplies is how long a scan goes on before streaming is worth its
+	// start. Left to itself, a server would switch after four blocks.
+	positionalReplies = 8
 )
 
 // scanner strings cursors together. Its place is a key and never a region or a
@@ -35,6 +38,8 @@ type scanner struct {
 	rows int
 	// mayStrip says that no value is wanted, though the server is not yet asked to leave them out.
 	mayStrip bool
+	// replies counts those that had rows and left a cursor open.
+	replies int
 	// ahead delivers the fetch that is under way. Until then, that owns the fields above.
 	ahead chan fetched
 	err   error
@@ -136,15 +141,20 @@ func (s *scanner) step() (*store.Block, error) {
 		key := block.Row(block.Len() - 1).Key()
 		next := append(slices.Clip(key), 0)
 		s.pass(store.Range{Start: next[:len(key)], Stop: next})
+		s.replies++
 	}
 	strip := s.mayStrip && len(block.Data) > largeRowBytes*block.Len()
 	if strip {
 		s.mayStrip, s.scan.KeysOnly = false, true
 	}
-	if strip || !c.open {
+	if strip || !c.open || c.positional && !s.positional() {
 		s.closeCursor()
 	}
 	return block, nil
+}
+
+func (s *scanner) positional() bool {
+	return seeks(s.scan.Filter) || !s.scan.Bulk && s.replies < positionalReplies
 }
 
 // pass moves the scan's place to just beyond some keys.
@@ -190,7 +200,7 @@ func (s *scanner) openCursor() error {
 		return err
 	}
 	// A caller who names a number seldom wants more, and is spared the call that closes the scanner.
-	s.cursor = &cursor{region: r, scan: &s.scan, oneShot: s.rows == s.scan.Want && s.rows < allRows}
+	s.cursor = &cursor{region: r, scan: &s.scan, oneShot: s.rows == s.scan.Want && s.rows < allRows, positional: s.positional()}
 	window, _ := intersect(r.Range, s.unread)
 	for _, whole := range ranges {
 		part, ok := intersect(whole, window)

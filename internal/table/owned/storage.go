@@ -107,7 +107,7 @@ func (s Site) erase(ctx context.Context, keys ranges.Span) error {
 	read := keysOf(s.sharedName())
 	scanner := s.Store.Scan(ctx, store.Scan{Read: read, Ranges: []store.Range{{Start: keys.Lo, Stop: keys.Hi}}, Bulk: true, ReplyBytes: replyBytes})
 	defer scanner.Close()
-	everything := []store.Change{{Kind: store.DeleteColumn, Column: read.Columns[0], Timestamp: math.MaxInt64 - 1}}
+	everything := []store.Change{{Kind: store.DeleteFamily, Column: store.Column{Family: read.Families[0]}, Timestamp: math.MaxInt64 - 1}}
 	for {
 		block, err := scanner.Next()
 		if block == nil {
