@@ -93,12 +93,22 @@ type Follower struct {
 	seen string
 	// rested is when the whole tail may be read again.
 	rested time.Time
+	// credit is how many regions it may ask for their part of a fingerprint.
+	credit int
 }
+
+// regionsPerStep bounds what watching a table costs the cluster. A larger one is looked at less often.
+const regionsPerStep = 100
 
 // Step brings an index forward if that is due, in a transaction that the caller
 // then commits, and says about how many stored rows it replaced. Call it about once
 // a second. Of several gateways that try at once, one does the work.
 func (f *Follower) Step(ctx context.Context, ix *Index, tx *table.Txn) (replaced int, _ error) {
+	regions, err := ix.mapped.Regions(ctx)
+	if f.credit += regionsPerStep; err != nil || f.credit < regions {
+		return 0, err
+	}
+	f.credit = 0
 	old, err := ix.Mark(ctx, tx)
 	if err != nil || old.stamp == 0 || old.Problem != "" {
 		return 0, err

@@ -23,10 +23,10 @@ type gatherer struct {
 	overflowed bool
 }
 
-func (g *gatherer) advance(budget int) (scan table.Scan, err error) {
+func (g *gatherer) advance(budget int) (table.Scan, error) {
 	if g.hits == nil {
-		if scan, err = g.start(); scan != nil || err != nil {
-			return scan, err
+		if err := g.start(); err != nil {
+			return nil, err
 		}
 	}
 	for !g.ended && g.cost <= budget {
@@ -35,6 +35,9 @@ func (g *gatherer) advance(budget int) (scan table.Scan, err error) {
 		}
 		if !g.covers && g.plain.soonSatisfied(g.hits.passed) {
 			return nil, errUnfit
+		}
+		if g.only && g.overflowed && g.favourite && !g.plain.narrowed() {
+			return g.covered() // There are no more entries than rows.
 		}
 	}
 	if g.cost > budget {
@@ -49,17 +52,12 @@ func (g *gatherer) advance(budget int) (scan table.Scan, err error) {
 	return g.lookup()
 }
 
-func (g *gatherer) start() (_ table.Scan, err error) {
-	if err := g.prepare(); err != nil {
-		return nil, err
+func (g *gatherer) start() (err error) {
+	if err = g.prepare(); err == nil {
+		g.only = g.covers && g.settled()
+		g.hits, err = g.openHits(g.ctx, fewRows+1)
 	}
-	if g.only = g.covers && g.settled(); g.only && g.favourite && !g.plain.narrowed() {
-		// There are no more entries than rows.
-		g.overflowed = true
-		return g.covered()
-	}
-	g.hits, err = g.openHits(g.ctx, fewRows+1)
-	return nil, err
+	return err
 }
 
 // streams reports whether rows can be fetched as their entries are read. An index
@@ -113,10 +111,7 @@ func (g *gatherer) covered() (table.Scan, error) {
 		request, stale = g.withRowKeys(), setOf(touched)
 		s.fetch(&feed{keys: distinct(changed, bytes.Compare)})
 	}
-	// Most equalities have few rows, which one request finds without a goroutine.
-	if request.Readers, request.Want = g.request.Readers, g.request.Want; request.Want == 0 && g.equated > 0 {
-		request.Want = vector.BatchSize
-	}
+	request.Readers, request.Want = g.request.Readers, g.request.Want
 	entries, err := g.ix.Scan(g.ctx, request)
 	if err != nil {
 		return nil, err

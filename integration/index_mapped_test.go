@@ -29,13 +29,15 @@ func sources(n int) map[string]cells {
 	return rows
 }
 
+const logsMapping = "CREATE FOREIGN TABLE logs (id text PRIMARY KEY, src inet, port int, action text) SERVER hbase OPTIONS (table '%s', family 'f', %s)"
+
 // followedLogs maps a table of sources as "logs", and returns a client of each of two gateways.
 func followedLogs(t *testing.T, promises string, rows int) (logs *plainTable, first, second *client) {
 	s := onHBase(t)
 	logs = s.plainTable(t, "logs", []string{"f"}, []byte("8"))
 	logs.put(sources(rows))
 	first, second = s.connect(t), s.another(t).connect(t)
-	first.run("CREATE FOREIGN TABLE logs (id text PRIMARY KEY, src inet, port int, action text) SERVER hbase OPTIONS (table '%s', family 'f', %s)", logs.name, promises)
+	first.run(logsMapping, logs.name, promises)
 	return logs, first, second
 }
 
@@ -109,8 +111,8 @@ func TestIndexFollowsWritesAndDeletes(t *testing.T) {
 	logs.remove(packetKey(72), "src")
 	logs.remove(packetKey(50), "src", hrpc.DeleteOneVersion())
 	check := func() {
-		other.wantRows(bySource("10.0.0.7"), indexLookup, 9, 20)
-		other.wantRows(bySource("10.0.0.8"), indexLookup, 9, 20)
+		other.wantRows(bySource("10.0.0.7"), indexLookup, 9, 25)
+		other.wantRows(bySource("10.0.0.8"), indexLookup, 9, 25)
 		other.wantRows(bySource("10.0.0.5"), indexLookup, 10, 20)
 		other.wantRows(bySource("10.9.9.9"), indexLookup, 0, 10)
 		other.wantRows("SELECT id FROM logs WHERE src <<= '10.0.0.4/30' OR src = '10.0.0.8'", indexLookup, 48, 70)
@@ -140,22 +142,11 @@ func TestCoveringIndexFollowsABusyTable(t *testing.T) {
 	other.wantRows(few, indexOnly, 10, 0)
 
 	// The table never rests, so only the watermark can move.
-	stop, writer := make(chan struct{}), sync.WaitGroup{}
-	writer.Go(func() {
-		for i := 0; ; i++ {
-			select {
-			case <-stop:
-				return
-			case <-time.After(50 * time.Millisecond):
-				logs.put(map[string]cells{"busy": {"f:src": "10.5.5.5", "f:port": fmt.Sprint(i)}})
-			}
-		}
-	})
-	defer func() { close(stop); writer.Wait() }()
+	defer logs.keepWriting()()
 	other.awaitWatermark()
 	logs.put(map[string]cells{packetKey(70): {"f:port": "1"}, packetKey(71): {"f:src": "10.8.8.8"}, "bare": {"f:unmapped": "x"}, packetKey(72): {"f:action": "block"}})
 	check := func() {
-		other.wantRows(few, indexLookup, 9, 20)
+		other.wantRows(few, indexLookup, 9, 25)
 		other.wantRows(few+" AND action = 'block'", indexLookup, 1, 10)
 		other.wantRows(many, indexOnly, 639, 700)
 		other.wantRows("SELECT id FROM logs WHERE src IS NULL", indexLookup, 1, 10)

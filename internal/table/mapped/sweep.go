@@ -28,6 +28,12 @@ func (t *Table) Fingerprint(ctx context.Context) (string, error) {
 	return t.store.Fingerprint(ctx, t.name, t.families[0])
 }
 
+// Regions is about how many regions the HBase table has.
+func (t *Table) Regions(ctx context.Context) (int, error) {
+	splits, err := t.store.Splits(ctx, t.name)
+	return len(splits) + 1, err
+}
+
 // Sweep asks for rows as they are stored, for an index to follow. Its batches have
 // the Ordinals and then table.Token, which is a store.Row.
 type Sweep struct {

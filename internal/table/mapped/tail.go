@@ -30,7 +30,12 @@ func (t *Table) ReadTail(ctx context.Context, tail Tail, maxBytes int) (rows []s
 	if read.From, read.Stats = tail.From, tail.Stats; !tail.AnyCell {
 		read.Witness = nil
 	}
-	scan := t.everyKey(ctx, keyscan.Query{Read: read, Filter: tail.Filter})
+	regions, err := t.Regions(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	// Most of a tail's requests find nothing, so the regions are asked side by side and not cut up.
+	scan := t.everyKey(ctx, keyscan.Query{Read: read, Filter: tail.Filter, Readers: regions})
 	defer scan.Close()
 	var kept vector.Arena
 	for kept.Footprint() <= maxBytes {
