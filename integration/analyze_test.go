@@ -42,8 +42,8 @@ func (c *client) awaitEstimate(sql string, rows float64) {
 
 const (
 	hitColumns = "at timestamptz, id int, status int, path text, bytes numeric, referrer text"
-	hitRows    = `SELECT timestamptz '2024-01-01 UTC' + i * interval '1 minute', i, CASE WHEN i % 11 = 0 THEN 404 WHEN i % 49 = 0 THEN 500 ELSE 200 END,
-		(ARRAY['/img/', '/api/', '/doc/'])[i % 3 + 1] || i * 7919 % 2003, i * 31 % 997 / 10.0, CASE WHEN i % 5 = 0 THEN 'r' END FROM generate_series(1, 15000) i`
+	hitRows    = `SELECT timestamptz '2024-01-01 UTC' + i * interval '3 minutes', i, CASE WHEN i % 11 = 0 THEN 404 WHEN i % 49 = 0 THEN 500 ELSE 200 END,
+		(ARRAY['/img/', '/api/', '/doc/'])[i % 3 + 1] || i * 7919 % 499, i * 31 % 997 / 10.0, CASE WHEN i % 5 = 0 THEN 'r' END FROM generate_series(1, 5000) i`
 )
 
 func TestEstimatesFollowTheData(t *testing.T) {
@@ -54,7 +54,7 @@ func TestEstimatesFollowTheData(t *testing.T) {
 		OPTIONS (table '%s:hits', family 'f', create 'true', key_separator '|', salt_buckets '2', salt_hash 'crc32')`, hitColumns, s.data)
 	c.run("INSERT INTO mapped SELECT * FROM owned")
 	csv := strings.NewReplacer("|", ",", "NULL", "-").Replace(strings.Join(c.run(hitRows), "\n"))
-	if err := os.WriteFile(filepath.Join(s.Files, "hits.csv"), []byte(strings.Repeat(csv+"\n", 2)), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(s.Files, "hits.csv"), []byte(strings.Repeat(csv+"\n", 10)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	c.run("CREATE FOREIGN TABLE file (%s) SERVER files OPTIONS (path 'hits.csv', format 'csv', null '-')", hitColumns)

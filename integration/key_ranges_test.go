@@ -23,6 +23,8 @@ func TestFunctionsOfAKeyAreRanges(t *testing.T) {
 			SERVER hbase OPTIONS (table '%s:times', family 'f', create 'true');
 		CREATE FOREIGN TABLE mapped_hosts (ip inet PRIMARY KEY) SERVER hbase OPTIONS (table '%[1]s:hosts', family 'f', create 'true');
 		INSERT INTO mapped_times TABLE times; INSERT INTO mapped_hosts TABLE hosts`, s.data)
+	c.run(`CREATE TABLE indexed_times AS TABLE times; CREATE INDEX ON indexed_times (ts);
+		CREATE TABLE indexed_hosts AS TABLE hosts; CREATE INDEX ON indexed_hosts (ip)`)
 
 	// Near a change of clocks, a range has two days to spare at each end.
 	const spareDays = 4*48 + 2
@@ -36,8 +38,8 @@ func TestFunctionsOfAKeyAreRanges(t *testing.T) {
 		"hosts WHERE ip <<= '10.0.7.0/24'":                 0,
 	} {
 		want := slices.Sorted(slices.Values(reference.run("SELECT * FROM " + from)))
-		for _, kind := range []string{"", "mapped_"} {
-			if got := c.wantAccess("SELECT * FROM "+kind+from, "Range Scan", len(want)+spare); len(got) == 0 || !slices.Equal(got, want) {
+		for kind, method := range map[string]string{"": "Range Scan", "mapped_": "Range Scan", "indexed_": "Index Only Scan"} {
+			if got := c.wantAccess("SELECT * FROM "+kind+from, method, len(want)+spare); len(got) == 0 || !slices.Equal(got, want) {
 				t.Errorf("%s:\n got %s\nwant %s", kind+from, strings.Join(got, ", "), strings.Join(want, ", "))
 			}
 		}

@@ -16,6 +16,8 @@ type columnEstimate struct {
 	distinct float64
 	measured bool
 	spread   *catalog.Distribution
+	// dropped is the share of the table's rows that fail the scan's terms on this column.
+	dropped float64
 }
 
 // filled is the share of rows that are not null.
@@ -23,7 +25,7 @@ func (c columnEstimate) filled() float64 {
 	if c.spread == nil {
 		return 1
 	}
-	return 1 - float64(c.spread.Nulls)
+	return min((1-float64(c.spread.Nulls))/(1-c.dropped), 1)
 }
 
 func (o *optimizer) column(value *expr.Expr) columnEstimate {
@@ -78,6 +80,7 @@ func (o *optimizer) describe(scan *plan.Scan) float64 {
 		}
 		if c := o.column(group.column); c.scan == scan && c.measured {
 			c.distinct = max(c.distinct*shares[i]/max(c.filled(), shares[i], 1/rows), 1)
+			c.dropped = 1 - max(shares[i], 1/rows, 1e-12)
 			o.columns[group.column.Column] = c
 		}
 	}

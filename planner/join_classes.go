@@ -61,14 +61,35 @@ func (c *equalClass) within(parts partSet) (members []classMember, alike bool) {
 	return members, alike
 }
 
-// appendLinks appends the equalities that a join of two sets of parts needs. Each
-// side is stood for by its first member.
-func (c *equalClass) appendLinks(terms []*expr.Expr, left, right partSet) []*expr.Expr {
+// links returns the equalities that a join of two sets of parts needs. A side is
+// stood for by its part with the most keys, since the size of a join on several
+// can be told only where they are between the same two tables.
+func links(classes []*equalClass, left, right partSet) (terms []*expr.Expr) {
+	var keys [maxSearched]int
+	classes = slices.DeleteFunc(slices.Clone(classes), func(c *equalClass) bool { return c.parts()&left == 0 || c.parts()&right == 0 })
+	for _, c := range classes {
+		for _, m := range c.members {
+			keys[m.part.first()]++
+		}
+	}
+	for _, c := range classes {
+		terms = c.appendLinks(terms, left, right, func(a, b classMember) int { return keys[b.part.first()] - keys[a.part.first()] })
+	}
+	return terms
+}
+
+func (c *equalClass) parts() (all partSet) {
+	for _, m := range c.members {
+		all |= m.part
+	}
+	return all
+}
+
+func (c *equalClass) appendLinks(terms []*expr.Expr, left, right partSet, preference func(a, b classMember) int) []*expr.Expr {
 	a, aAlike := c.within(left)
 	b, bAlike := c.within(right)
-	if a == nil || b == nil {
-		return terms
-	}
+	slices.SortStableFunc(a, preference)
+	slices.SortStableFunc(b, preference)
 	link := func(x, y classMember) { terms = append(terms, c.equality.WithArgs([]*expr.Expr{x.value, y.value})) }
 	link(a[0], b[0])
 	for i := 1; i < len(a) && !aAlike; i++ {

@@ -40,13 +40,17 @@ func (o *optimizer) joinRows(kind plan.JoinKind, sides [2]joinSide, terms []*exp
 		passing *= o.shares[term]
 	}
 	left, right := sides[0].rows, sides[1].rows
-	l, r := o.keyValues(keys, leftKey, left, right), o.keyValues(keys, rightKey, right, left)
-	// Each value on the side with fewer is taken to occur on the other. Several keys
-	// are seldom independent, and have no more values than either side's tables have rows.
-	values := max(min(max(l.all, r.all), l.limit, r.limit), l.most, r.most)
-	partners := right * r.filled * passing
-	matches, matched := left*l.filled*partners/values, l.filled*min(partners, r.all, values)/values
-	if !l.measured {
+	values, offered, filled, measured := 1.0, 1.0, [2]float64{1, 1}, true
+	for _, group := range o.byTables(keys) {
+		l, r := o.keyValues(group, leftKey, left, right), o.keyValues(group, rightKey, right, left)
+		// Each value on the side with fewer is taken to occur on the other. Keys between
+		// two tables are seldom independent, and have no more values than either has rows.
+		values *= max(min(max(l.all, r.all), l.limit, r.limit), l.most, r.most)
+		offered, filled, measured = offered*r.all, [2]float64{filled[0] * l.filled, filled[1] * r.filled}, measured && l.measured
+	}
+	partners := right * filled[1] * passing
+	matches, matched := left*filled[0]*partners/values, filled[0]*min(partners, offered, values)/values
+	if !measured {
 		matched = min(matched, 0.5)
 	}
 	switch kind {
@@ -64,10 +68,24 @@ func (o *optimizer) joinRows(kind plan.JoinKind, sides [2]joinSide, terms []*exp
 	return matches
 }
 
-// keyValues describes one side's values of a join's keys.
+// byTables groups the keys that compare the same two tables.
+func (o *optimizer) byTables(keys []plan.JoinKey) (groups [][]plan.JoinKey) {
+	tables := func(k plan.JoinKey) [2]*plan.Scan {
+		return [2]*plan.Scan{o.column(k.Left).scan, o.column(k.Right).scan}
+	}
+	for _, key := range keys {
+		if i := slices.IndexFunc(groups, func(g []plan.JoinKey) bool { return tables(g[0]) == tables(key) }); i >= 0 {
+			groups[i] = append(groups[i], key)
+		} else {
+			groups = append(groups, []plan.JoinKey{key})
+		}
+	}
+	return groups
+}
+
+// keyValues describes one table's values of a join's keys.
 type keyValues struct {
-	// all multiplies the keys' numbers of values, most is the largest of those, and
-	// limit multiplies the rows of their tables.
+	// all multiplies the keys' numbers of values, most is the largest of those, and limit is the table's rows.
 	all, most, limit float64
 	// filled is the share of rows in which no key is null.
 	filled   float64
@@ -75,14 +93,13 @@ type keyValues struct {
 }
 
 func (o *optimizer) keyValues(keys []plan.JoinKey, value func(plan.JoinKey) *expr.Expr, rows, otherRows float64) keyValues {
-	v := keyValues{all: 1, most: 1, limit: 1, filled: 1, measured: true}
-	var scans []*plan.Scan
+	v := keyValues{all: 1, most: 1, limit: rows, filled: 1, measured: true}
 	for _, key := range keys {
 		c := o.column(value(key))
-		if !c.measured {
-			c.distinct, v.measured, v.limit = min(rows, otherRows), false, max(v.limit, rows)
-		} else if !slices.Contains(scans, c.scan) {
-			scans, v.limit = append(scans, c.scan), v.limit*o.tableRows(c.scan)
+		if c.measured {
+			v.limit = o.tableRows(c.scan)
+		} else {
+			c.distinct, v.measured = min(rows, otherRows), false
 		}
 		if v.all, v.most = v.all*c.distinct, max(v.most, c.distinct); !key.NullsEqual {
 			v.filled *= c.filled()

@@ -106,13 +106,9 @@ func (s *joinSearch) partsOf(e *expr.Expr) (set partSet) {
 func (s *joinSearch) addTerms(terms []*expr.Expr) {
 	s.classes, s.terms = equalClasses(terms, s.partsOf)
 	for _, class := range s.classes {
-		var from partSet
 		costs := map[*expr.Expr]float64{}
 		for _, m := range class.members {
-			from |= m.part
-		}
-		for _, m := range class.members {
-			costs[m.value] = s.link(m.value, from)
+			costs[m.value] = s.link(m.value, class.parts())
 		}
 		// A join hands its keys to the scan of the member that stands for its side.
 		slices.SortStableFunc(class.members, func(a, b classMember) int { return cmp.Compare(costs[a.value], costs[b.value]) })
@@ -226,9 +222,7 @@ func (s *joinSearch) condition(left, right partSet) (_ plan.JoinKind, terms []*e
 	if test := s.testOf(right); test != nil {
 		return test.Kind, expr.Conjuncts(test.On)
 	}
-	for _, class := range s.classes {
-		terms = class.appendLinks(terms, left, right)
-	}
+	terms = links(s.classes, left, right)
 	for i, reads := range s.reads {
 		if (left | right).has(reads) && !left.has(reads) && !right.has(reads) {
 			terms = append(terms, s.terms[i])

@@ -81,7 +81,9 @@ func (o *optimizer) groupShare(g termGroup) float64 {
 		}
 	}
 	if ranged != nil {
-		share *= statistics.Share(o.column(g.column).spread, o.valueSet(expr.AllOf(ranged), g.column))
+		// Above a scan, terms on a column mostly repeat or narrow those that the scan has applied.
+		c := o.column(g.column)
+		share *= min(statistics.Share(c.spread, o.valueSet(expr.AllOf(ranged), g.column))/(1-c.dropped), 1)
 	}
 	return share * [...]float64{1, unknownShare, windowShare}[min(bounds, 2)]
 }

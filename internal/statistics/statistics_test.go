@@ -22,10 +22,13 @@ const tableRows = 10_000_000
 func summarize(oid types.OID, value func(i int) types.Datum) *catalog.Statistics {
 	const runs, runRows = 192, 64
 	random, sample := rand.New(rand.NewPCG(1, 1)), &table.Sample{Rows: tableRows}
-	batch := vector.NewBatch([]types.Type{oid.Type()})
+	batch, first := vector.NewBatch([]types.Type{oid.Type()}), 0
 	for run := range runs {
 		batch.Reset(runRows)
-		first := run*tableRows/runs + random.IntN(tableRows/runs-runRows)
+		// A survey's runs often touch.
+		if first += runRows; run%2 == 0 {
+			first = run*tableRows/runs + random.IntN(tableRows/runs)
+		}
 		for i := range runRows {
 			batch.Cols[0].Set(i, value(first+i))
 		}
@@ -48,7 +51,7 @@ func TestDistinctValues(t *testing.T) {
 		"many, scattered":          {func(int) int { return random.IntN(200_000) }, 200_000},
 		"all different":            {func(i int) int { return i }, tableRows},
 		"four neighbours alike":    {func(i int) int { return i / 4 }, tableRows / 4},
-		"a thousand alike":         {func(i int) int { return i / 1000 }, tableRows / 1000},
+		"two hundred alike":        {func(i int) int { return i / 200 }, tableRows / 200},
 		"one for many sample runs": {func(i int) int { return i / 1_000_000 }, 10},
 	} {
 		got := summarize(types.Text, func(i int) types.Datum { return text("%d", c.value(i)) }).Columns[1].Distinct

@@ -43,20 +43,29 @@ type census struct {
 type tally struct {
 	value  types.Datum
 	weight float64
-	// runs is how many runs have the value, the last of which is run.
-	runs, run int
+	// runs is how many runs have the value, the last of which is run. It came up
+	// in arrivals of them, and the others started with it.
+	runs, arrivals, run int
 }
 
 func newCensus(t types.Type, sample *table.Sample, column int) *census {
 	c := &census{t: t}
 	var all []tally
+	var compare func(a, b types.Datum) int
+	if t.Ordered() {
+		compare = types.Comparer(t)
+	}
 	for r, run := range sample.Runs {
 		v, before := run.Cols[column], len(all)
 		for i := range v.Len() {
 			if v.Nulls[i] {
 				c.nulls += run.Weight
-			} else if t.Ordered() {
-				all = append(all, tally{v.Get(i), run.Weight, 1, r})
+			} else if compare != nil {
+				next := tally{value: v.Get(i), weight: run.Weight, runs: 1, run: r}
+				if len(all) > before && compare(next.value, all[before].value) != 0 {
+					next.arrivals = 1
+				}
+				all = append(all, next)
 			}
 		}
 		c.rows, c.runs, c.weight = c.rows+v.Len(), c.runs+min(len(all)-before, 1), c.weight+run.Weight*float64(v.Len())
@@ -64,14 +73,14 @@ func newCensus(t types.Type, sample *table.Sample, column int) *census {
 	if len(all) == 0 {
 		return c
 	}
-	compare := types.Comparer(t)
 	slices.SortFunc(all, func(a, b tally) int { return cmp.Or(compare(a.value, b.value), a.run-b.run) })
 	c.values = all[:1]
 	for _, next := range all[1:] {
-		if last := &c.values[len(c.values)-1]; compare(last.value, next.value) == 0 {
-			last.weight, last.runs, last.run = last.weight+next.weight, last.runs+min(next.run-last.run, 1), next.run
-		} else {
+		last := &c.values[len(c.values)-1]
+		if compare(last.value, next.value) != 0 {
 			c.values = append(c.values, next)
+		} else if last.weight += next.weight; last.run != next.run {
+			last.runs, last.arrivals, last.run = last.runs+1, last.arrivals+next.arrivals, next.run
 		}
 	}
 	return c
@@ -95,22 +104,21 @@ func (c *census) distribution(tableRows float64, unique bool) *catalog.Distribut
 }
 
 // distinct is Haas and Stokes's estimate from how many values were seen just once.
-// Neighbouring rows tend to agree, so a value counts once for each run that has it,
-// and the table is taken to be as much shorter as that makes the runs.
+// Neighbouring rows tend to agree, so a value counts once for each run in which it
+// comes up, and the table is taken to be as much shorter as that makes the runs.
 func (c *census) distinct(tableRows float64) float64 {
 	seen := float64(len(c.values))
-	if float64(c.rows) >= tableRows {
-		return seen
-	}
-	var sightings, once float64
+	var arrivals, arrived, once float64
 	for _, v := range c.values {
-		if sightings += float64(v.runs); v.runs == 1 {
+		if arrivals, arrived = arrivals+float64(v.arrivals), arrived+float64(min(v.arrivals, 1)); v.arrivals == 1 {
 			once++
 		}
 	}
-	// A run's first value says nothing about how often values change.
-	changes := (sightings - float64(c.runs) + 0.5) / (float64(c.rows-c.runs) + 0.5)
-	estimate := sightings * seen / (sightings - once + once*sightings/max(tableRows*changes, sightings))
+	if float64(c.rows) >= tableRows || arrivals == 0 {
+		return seen
+	}
+	shortened := max(tableRows*arrivals/float64(c.rows-c.runs), arrivals)
+	estimate := arrivals * arrived / (arrivals - once + once*arrivals/shortened)
 	if c.t.Kind() == types.KindInt {
 		estimate = min(estimate, float64(c.values[len(c.values)-1].value.Int)-float64(c.values[0].value.Int)+1)
 	}

@@ -26,9 +26,9 @@ INSERT INTO account SELECT i, i % 100 FROM generate_series(1, 4000) i;
 ----
 INSERT 0 4000
 
-INSERT INTO payment SELECT i, i % 4000 + 1, i % 500, date '2024-01-01' + i / 100 FROM generate_series(1, 40000) i;
+INSERT INTO payment SELECT i, i % 4000 + 1, i % 500, date '2024-01-01' + i / 100 FROM generate_series(1, 26000) i;
 ----
-INSERT 0 40000
+INSERT 0 26000
 
 CREATE TABLE refund AS SELECT i % 1100 * 7 AS payment, i % 3 AS reason FROM generate_series(1, 1200) i;
 ----
@@ -55,7 +55,7 @@ EXPLAIN (COSTS) SELECT amount FROM payment p JOIN refund f ON f.payment = p.id W
 QUERY PLAN text
 Hash Join  (rows=400)
   Hash Cond: (id = payment)
-  ->  Full Scan on payment p  (rows=40000)
+  ->  Full Scan on payment p  (rows=26000)
         Narrowed by Join: id
   ->  Full Scan on refund f  (rows=400)
         Filter: (reason = 1)
@@ -67,7 +67,7 @@ QUERY PLAN text
 Lookup Join  (rows=1200)
   Lookup Cond: (payment = id)
   ->  Full Scan on refund f  (rows=1200)
-  ->  Full Scan on payment p  (rows=40000)
+  ->  Full Scan on payment p  (rows=26000)
         Narrowed by Join: id
 
 EXPLAIN (COSTS) SELECT amount FROM refund f LEFT JOIN payment p ON f.payment = p.id;
@@ -76,7 +76,7 @@ QUERY PLAN text
 Lookup Left Join  (rows=1200)
   Lookup Cond: (payment = id)
   ->  Full Scan on refund f  (rows=1200)
-  ->  Full Scan on payment p  (rows=40000)
+  ->  Full Scan on payment p  (rows=26000)
         Narrowed by Join: id
 
 EXPLAIN (COSTS) SELECT reason FROM refund f WHERE NOT EXISTS (SELECT FROM payment p WHERE f.payment = p.id AND amount > 9);
@@ -85,7 +85,7 @@ QUERY PLAN text
 Lookup Anti Join  (rows=60)
   Lookup Cond: (payment = id)
   ->  Full Scan on refund f  (rows=1200)
-  ->  Full Scan on payment p  (rows=39297)
+  ->  Full Scan on payment p  (rows=25570)
         Filter: (amount > 9)
         Narrowed by Join: id
 
@@ -97,7 +97,7 @@ Lookup Join  (rows=1100)
   ->  HashAggregate  (rows=1100)
         Group Key: payment
         ->  Full Scan on refund  (rows=1200)
-  ->  Full Scan on payment  (rows=40000)
+  ->  Full Scan on payment  (rows=26000)
         Narrowed by Join: id
 
 -- Keys that cover most of a table are slower to fetch than the table.
@@ -114,9 +114,9 @@ EXPLAIN (COSTS) SELECT sum(amount) FROM payment p JOIN customer c ON p.customer 
 ----
 QUERY PLAN text
 Aggregate  (rows=1)
-  ->  Hash Join  (rows=2000)
+  ->  Hash Join  (rows=1300)
         Hash Cond: (customer = id)
-        ->  Full Scan on payment p  (rows=40000)
+        ->  Full Scan on payment p  (rows=26000)
               Narrowed by Join: customer
         ->  Hash Join  (rows=200)
               Hash Cond: (region = id)
@@ -129,9 +129,9 @@ Aggregate  (rows=1)
 EXPLAIN (COSTS) SELECT amount FROM account a, payment p, customer c WHERE a.customer = p.customer AND p.customer = c.id AND balance = 7 AND name LIKE 'c1%';
 ----
 QUERY PLAN text
-Hash Join  (rows=110)
+Hash Join  (rows=72)
   Hash Cond: (customer = customer)
-  ->  Full Scan on payment p  (rows=40000)
+  ->  Full Scan on payment p  (rows=26000)
         Narrowed by Join: customer
   ->  Hash Join  (rows=11)
         Hash Cond: (id = customer)
@@ -145,9 +145,9 @@ Hash Join  (rows=110)
 EXPLAIN (COSTS) SELECT amount FROM payment p JOIN customer c ON p.customer = c.id WHERE c.region IN (SELECT id FROM region WHERE name = 'r3');
 ----
 QUERY PLAN text
-Hash Join  (rows=2000)
+Hash Join  (rows=1300)
   Hash Cond: (customer = id)
-  ->  Full Scan on payment p  (rows=40000)
+  ->  Full Scan on payment p  (rows=26000)
         Narrowed by Join: customer
   ->  Hash Semi Join  (rows=200)
         Hash Cond: (region = id)
@@ -160,13 +160,13 @@ Hash Join  (rows=2000)
 EXPLAIN (COSTS) SELECT amount FROM payment p JOIN customer c ON p.customer = c.id WHERE c.name = 'c7' AND EXISTS (SELECT FROM account WHERE balance = p.amount % 100);
 ----
 QUERY PLAN text
-Hash Right Semi Join  (rows=5)
+Hash Right Semi Join  (rows=3)
   Hash Cond: (balance = (amount % 100))
   ->  Full Scan on account  (rows=4000)
         Narrowed by Join: balance
-  ->  Hash Join  (rows=10)
+  ->  Hash Join  (rows=6)
         Hash Cond: (customer = id)
-        ->  Full Scan on payment p  (rows=40000)
+        ->  Full Scan on payment p  (rows=26000)
               Narrowed by Join: customer
         ->  Full Scan on customer c  (rows=1)
               Filter: (name = 'c7'::text)
