@@ -47,6 +47,8 @@ func BenchmarkHBase(b *testing.B) {
 	})
 	run("hot row", func(w *world, b *testing.B) { w.hammer("n", b.N/16+1, g) })
 	run("hot row on two gateways", func(w *world, b *testing.B) { w.hammer("n", b.N/16+1, g, other) })
+	shared.age(g, "old", 100_000)
+	run("hot row after 100,000 updates", func(w *world, b *testing.B) { w.hammer("old", b.N/16+1, g) })
 	salted := func() uint64 { serial++; return serial%4<<56 | serial }
 	run("load blind", func(w *world, b *testing.B) { benchLoad(w, b, g, Blind, salted) })
 	run("load", func(w *world, b *testing.B) { benchLoad(w, b, g, Absent, salted) })
@@ -70,4 +72,24 @@ func benchLoad(w *world, b *testing.B, g *Gateway, expect Expect, next func() ui
 	w.must(l.Wait())
 	w.must(tx.Commit(b.Context()))
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "rows/s")
+}
+
+// age gives a new key, and the state row, the history that many updates would leave.
+func (w *world) age(g *Gateway, name string, updates int) {
+	w.commit(g, "+"+name+"=0")
+	tx := g.Begin()
+	defer tx.Rollback(w.Context())
+	first := w.get(w.statement(tx), name)
+	_, last, err := g.state.stamps(w.Context(), updates)
+	w.must(err)
+	value := append(first.header.append(nil), first.Value...)
+	for stamp := last - int64(updates); stamp < last; {
+		row, state := store.Mutation{Row: w.key(name)}, store.Mutation{Row: stateRow}
+		for ; len(row.Changes) < 1000; stamp++ {
+			row.Changes = append(row.Changes, store.Change{Column: versions[0], Timestamp: stamp + 1, Value: value})
+			state.Changes = append(state.Changes, store.Change{Column: clockCell, Timestamp: stamp + 1, Value: clockValue})
+		}
+		w.must(w.store.Exchange(w.Context(), []store.Exchange{
+			{Read: Cells(w.rows), Mutations: []store.Mutation{row}}, {Read: g.state.row, Mutations: []store.Mutation{state}}}))
+	}
 }

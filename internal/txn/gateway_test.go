@@ -231,3 +231,23 @@ func TestResolveAllocatesNothing(t *testing.T) {
 		}))
 	})
 }
+
+// The time is virtual, so this counts round trips in a row, and no waiting beyond them.
+func TestHotRowPassesFromHandToHand(t *testing.T) {
+	for _, gateways := range []int{1, 2} {
+		inBubble(t, func(b *bubble) {
+			var all []*Gateway
+			for range gateways {
+				g, _ := b.linked()
+				all = append(all, g)
+			}
+			b.commit(all[0], "+n=0")
+			began := time.Now()
+			b.hammer("n", 25, all...)
+			if each := time.Since(began) / 400; each > 7*trip {
+				b.Errorf("with %d gateways an update takes %.1f round trips", gateways, float64(each)/float64(trip))
+			}
+			b.sees(all[0].Begin(), "n=400")
+		})
+	}
+}

@@ -13,8 +13,9 @@ import (
 const (
 	// longestPoll bounds the pause between looks at a key that another gateway holds.
 	longestPoll = 50 * time.Millisecond
-	// localPoll is the pause behind a transaction of this gateway, which says when it is done.
-	localPoll = 100 * time.Millisecond
+	// localPoll is the pause behind a transaction of this gateway, which says when it is
+	// done. Those looks only serve to find deadlocks.
+	localPoll = 500 * time.Millisecond
 	// deadlockAfter outlasts a cycle that only seems one because records lag.
 	deadlockAfter = time.Second
 )
