@@ -128,6 +128,10 @@ func (c HBaseConfig) properties(masterPort, regionPort int) map[string]string {
 		"hbase.regionserver.msginterval":               "100",
 		"hbase.procedure.remote.dispatcher.delay.msec": "0",
 		"hbase.assignment.dispatch.wait.msec":          "1",
+
+		// A standalone HBase shuts down after a pause of 10 s, which a busy machine can cause.
+		"zookeeper.session.timeout.localHBaseCluster": "120000",
+		"hbase.zookeeper.property.tickTime":           "6000",
 	}
 	if c.ScannerLease > 0 {
 		p["hbase.client.scanner.timeout.period"] = strconv.FormatInt(c.ScannerLease.Milliseconds(), 10)

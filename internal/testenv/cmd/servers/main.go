@@ -17,7 +17,7 @@ import (
 )
 
 type options struct {
-	Heap  string       `default:"2g" help:"HBase's heap."`
+	Heap  string       `default:"4g" help:"HBase's heap."`
 	Test  testCommand  `cmd:"" help:"Run a command with throw-away servers, or with none print where they are and wait."`
 	HBase hbaseCommand `cmd:"" name:"hbase" help:"Run an HBase that keeps its data, until interrupted."`
 }
@@ -72,7 +72,9 @@ func (c *testCommand) Run(ctx context.Context, opts *options) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	hbase, err := servers.StartHBase(ctx, servers.HBaseConfig{Dir: dir, Heap: opts.Heap, ScannerLease: servers.TestScannerLease})
+	hbase, err := servers.StartHBase(ctx, servers.HBaseConfig{Dir: dir, Heap: opts.Heap, ScannerLease: servers.TestScannerLease,
+		// Tests make hundreds of small regions, each of which would otherwise hold 2 MB for a family.
+		Properties: map[string]string{"hbase.hregion.memstore.mslab.enabled": "false"}})
 	if err != nil {
 		return err
 	}
