@@ -165,6 +165,8 @@ func (b *builder) openNode(node plan.Node) ([]stream.Stream, error) {
 		return b.openJoin(n)
 	case *plan.With:
 		return b.openWith(n)
+	case *plan.Materialize:
+		return one(b.openMaterialize(n))
 	case *plan.Recursive:
 		return one(b.openRecursive(n), nil)
 	case *plan.Shared:

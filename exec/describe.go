@@ -74,6 +74,8 @@ func describe(node plan.Node) description {
 		return describeJoin(n)
 	case *plan.With:
 		return titled("CTE " + n.Name)
+	case *plan.Materialize:
+		return titled("Materialize")
 	case *plan.Recursive:
 		return titled("Recursive Union " + n.Name)
 	case *plan.Shared:

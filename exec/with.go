@@ -19,9 +19,20 @@ type sharedRows struct {
 	err   error
 }
 
+func (b *builder) share(n, query plan.Node) *sharedRows {
+	s := &sharedRows{spool: b.space(n).NewSpool(plan.Types(query.Columns())), owner: b.ownedChild()}
+	s.input = stream.Lazy(func() (stream.Stream, error) { return s.owner.openOne(query) })
+	return s
+}
+
+func (b *builder) openMaterialize(n *plan.Materialize) (stream.Stream, error) {
+	home := b.home(n.Input)
+	s, err := once(home, n, func() (*sharedRows, error) { return home.share(n, n.Input), nil })()
+	return s.rows(), err
+}
+
 func (b *builder) openWith(n *plan.With) ([]stream.Stream, error) {
-	s := &sharedRows{spool: b.space(n).NewSpool(plan.Types(n.Query.Columns())), owner: b.ownedChild()}
-	s.input = stream.Lazy(func() (stream.Stream, error) { return s.owner.openOne(n.Query) })
+	s := b.share(n, n.Query)
 	for n.Writes && s.input != nil {
 		s.advance()
 	}

@@ -42,11 +42,15 @@ func TestGeneratedQueries(t *testing.T) {
 		ours["usual"].run("%s", statement)
 	}
 	reference.run("ANALYZE t0, t1, t2, t3")
-	ours["usual"].run("SET statement_timeout = '1min'")
-	ours["no shortcuts"].run("SET statement_timeout = '1min'; SET pghbase.pushdown = off; SET work_mem = '%s'", *generatedMemory)
+	ours["usual"].run("ANALYZE t0, t1, t2")
+	ours["usual"].run("SET statement_timeout = '20s'")
+	ours["no shortcuts"].run("SET statement_timeout = '20s'; SET pghbase.pushdown = off; SET work_mem = '%s'", *generatedMemory)
 
 	outcomes := map[string]uint64{}
 	for seed := *generatedSeed; seed < *generatedSeed+*generatedCount; seed++ {
+		if seed%1000 == 0 {
+			t.Log("reached seed", seed)
+		}
 		sql := generatedQuery(seed)
 		want := reference.ask(sql)
 		if outcomes[want.outcome()]++; want.outcome() == tooSlow || want.outcome() == notSupported {

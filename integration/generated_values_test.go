@@ -212,6 +212,9 @@ func generatedTables(rows int) (statements []string) {
 			key = "k, id"
 		}
 		statements = append(statements, fmt.Sprintf("CREATE TABLE t%d (%s, PRIMARY KEY (%s));", t, columns, key))
+		if t >= 2 {
+			statements = append(statements, fmt.Sprintf("CREATE INDEX ON t%d (a, s)", t))
+		}
 		var lists []string
 		for id := range size {
 			list := fmt.Sprintf("(%d, %d", g.IntN(rows/3+1), id)

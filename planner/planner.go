@@ -67,6 +67,8 @@ type optimizer struct {
 	scanned   []*catalog.Table
 	// uses counts the places where each subquery stands.
 	uses map[*plan.Subquery]int
+	// repeated says that the subquery in hand may run for many outer rows.
+	repeated bool
 	// unfolded says that computing some constant failed.
 	unfolded bool
 	err      error
@@ -83,8 +85,10 @@ func (o *optimizer) optimize(root plan.Node) plan.Node {
 		for _, phase := range phases {
 			n = phase(o, n)
 		}
+		seldom := o.seldom(n)
 		eachSubquery(n, func(sub *plan.Subquery) {
 			if !done[sub] {
+				o.repeated = len(sub.Outer) > 0 && !seldom[sub]
 				done[sub], sub.Root = true, finish(firstRows(sub))
 			}
 		})

@@ -17,6 +17,10 @@ func prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 	if s, ok := n.(*plan.Scan); ok {
 		needed.AddUsed(s.Where)
 	}
+	// The join stands for a subquery, and nothing reads its value.
+	if j, ok := n.(*plan.Join); ok && j.Kind == plan.Single && len(keepNeeded(j.Right.Columns(), j.Right.Columns(), needed)) == 0 {
+		return prune(j.Left, needed)
+	}
 	dropOutputs(n, needed)
 	for _, e := range n.Exprs() {
 		needed.AddUsed(*e)

@@ -118,21 +118,7 @@ func (b *binder) rowIndependent(clause string, n *ast.Node, bind func(*ast.Node)
 func (b *binder) finish(input plan.Node, list *selectList, t *tail) *result {
 	values := slices.Clone(list.values)
 	if t.order != nil || t.distinct {
-		// A literal whose type is still open is no part of any key, and waits above.
-		var typed []int
-		computed := &result{input: input}
-		for i, value := range values {
-			if value.Type.OID != types.Unknown {
-				typed, computed.values = append(typed, i), append(computed.values, value)
-			}
-		}
-		input = b.project(computed)
-		if t.distinct {
-			input = b.distinct(input)
-		}
-		for k, column := range input.Columns() {
-			values[typed[k]] = column.Expr()
-		}
+		input = b.computeBeforeSort(input, values, t)
 	}
 	pick := func(indexes []int) (picked []*expr.Expr) {
 		for _, i := range indexes {
@@ -154,6 +140,36 @@ func (b *binder) finish(input plan.Node, list *selectList, t *tail) *result {
 		}
 	}
 	return &result{input: input, values: values[:len(list.names)], names: list.names}
+}
+
+// computeBeforeSort replaces values with columns of the node that it returns. Some
+// wait until after the sort: a literal whose type is still open and, as in
+// PostgreSQL, a volatile value or a subquery that LIMIT may spare.
+func (b *binder) computeBeforeSort(input plan.Node, values []*expr.Expr, t *tail) plan.Node {
+	var places []int
+	computed, later := &result{input: input}, plan.ColumnSet{}
+	for i, value := range values {
+		isKey := t.distinct || slices.Contains(t.orderBy, i)
+		if value.Type.OID == types.Unknown || !isKey && (value.Volatile() || t.count != nil && value.HasSubquery()) {
+			later.AddUsed(value)
+		} else {
+			places, computed.values = append(places, i), append(computed.values, value)
+		}
+	}
+	p := b.project(computed)
+	for _, c := range input.Columns() {
+		if later.Has(c.ID) {
+			p.Cols, p.Values = append(p.Cols, c), append(p.Values, c.Expr())
+		}
+	}
+	if input = p; t.distinct {
+		input = b.distinct(p)
+	}
+	columns := input.Columns()
+	for k, i := range places {
+		values[i] = columns[k].Expr()
+	}
+	return input
 }
 
 func (b *binder) distinct(input plan.Node) *plan.Aggregate {

@@ -77,6 +77,13 @@ func (w *With) Inputs() []*Node { return []*Node{&w.Query, &w.Body} }
 // Exprs returns none.
 func (w *With) Exprs() []**expr.Expr { return nil }
 
+// Materialize yields its input, which reads no outer column. However often the node
+// runs, the input runs once, and only as far as it is read.
+type Materialize struct{ Unary }
+
+// Exprs returns none.
+func (m *Materialize) Exprs() []**expr.Expr { return nil }
+
 // Recursive yields Seed's rows, then runs Step over the rows of the round before
 // until a round has none. Both match Cols by position.
 type Recursive struct {

@@ -594,3 +594,9 @@ n integer
 1
 2
 3
+
+-- What is not needed is not computed.
+SELECT id FROM (SELECT id, (SELECT ms FROM calls WHERE customer = c.id) FROM customers c) s;
+SELECT id, (SELECT ms FROM calls WHERE customer = c.id) FROM customers c ORDER BY name DESC LIMIT 2;
+CREATE SEQUENCE places;
+SELECT id, nextval('places') FROM calls ORDER BY at DESC;
