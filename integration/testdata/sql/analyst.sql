@@ -597,6 +597,27 @@ n integer
 
 -- What is not needed is not computed.
 SELECT id FROM (SELECT id, (SELECT ms FROM calls WHERE customer = c.id) FROM customers c) s;
+----
+id integer
+1
+2
+3
+
 SELECT id, (SELECT ms FROM calls WHERE customer = c.id) FROM customers c ORDER BY name DESC LIMIT 2;
+----
+id integer|ms integer
+3|NULL
+2|10
+
 CREATE SEQUENCE places;
+----
+CREATE SEQUENCE
+
 SELECT id, nextval('places') FROM calls ORDER BY at DESC;
+----
+id integer|nextval bigint
+5|1
+4|2
+3|3
+2|4
+1|5
