@@ -219,7 +219,8 @@ func TestIndexOfAllVersionsForgetsDeletedRows(t *testing.T) {
 		logs.remove(packetKey(i), "")
 	}
 	c.awaitWatermark()
-	c.await("EXPLAIN ANALYZE "+bySource("10.0.0.0"), "rows read=0")
+	// With no entries left, there is no request for their rows.
+	c.await("EXPLAIN ANALYZE "+bySource("10.0.0.0"), "RPCs=1 ")
 	c.wantRows(bySource("10.0.0.1"), indexLookup, 10, 10)
 	c.wantSound()
 }
