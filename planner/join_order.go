@@ -176,7 +176,7 @@ func carried(terms, equalities []*expr.Expr) (derived []*expr.Expr) {
 	for _, e := range equalities {
 		if equatesColumns(e) {
 			a, b := e.Args[0].Unlabelled(), e.Args[1].Unlabelled()
-			if a.Type.OID == b.Type.OID && a.Type.OID == e.Args[0].Type.OID {
+			if compared := e.Args[0].Type.OID; a.Type.OID == compared && b.Type.OID == compared {
 				partners[a.Column], partners[b.Column] = append(partners[a.Column], b), append(partners[b.Column], a)
 			}
 		}

@@ -127,8 +127,9 @@ func (o *optimizer) tryOut(term, column *expr.Expr) (share float64) {
 	if results == nil {
 		return o.guess(term)
 	}
-	// With few values to go by, the guess counts as one.
-	passed := o.guess(term)
+	// That none of a few values passes does not make a term rare, unless its form does.
+	tried := float64(len(spread.Bounds) + 1)
+	passed := min(0.5, o.guess(term)*tried)
 	for i := range len(spread.Common) + len(spread.Bounds) {
 		switch {
 		case results.Nulls[i] || results.Ints[i] == 0:
@@ -138,7 +139,7 @@ func (o *optimizer) tryOut(term, column *expr.Expr) (share float64) {
 			passed++
 		}
 	}
-	return share + statistics.Uncommon(spread)*passed/float64(len(spread.Bounds)+1)
+	return share + statistics.Uncommon(spread)*passed/tried
 }
 
 // onKnownValues computes e for a column's common values and then its bounds. It is nil if that fails.
