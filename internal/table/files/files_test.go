@@ -168,7 +168,7 @@ func TestPiecesYieldEachRowOnce(t *testing.T) {
 	if !slices.Equal(got, want) || len(s.Readers()) != 3 || stats.Rows.Load() != int64(len(want)) {
 		t.Errorf("%d readers gave %d rows and counted %d", len(s.Readers()), len(got), stats.Rows.Load())
 	}
-	if got, want := fmt.Sprint(s.Explain()), "{File Scan [Path: a Files: 1]}"; got != want {
+	if got, want := fmt.Sprint(s.Explain().Method, s.Explain().Details), "File Scan[Path: a Files: 1]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
