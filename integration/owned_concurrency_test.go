@@ -80,7 +80,7 @@ func repeat(work func()) (stop func()) {
 	var stopped atomic.Bool
 	var worker sync.WaitGroup
 	worker.Go(func() {
-		for ; !stopped.Load(); time.Sleep(2 * time.Millisecond) {
+		for ; !stopped.Load(); time.Sleep(10 * time.Millisecond) {
 			work()
 		}
 		work()
@@ -187,6 +187,7 @@ func (s *countingStore) Exchange(ctx context.Context, parts []store.Exchange) er
 }
 
 func TestHistoryDoesNotSlowAnUpdate(t *testing.T) {
+	t.Parallel()
 	counting := &countingStore{Store: openHBase(t)}
 	c := newSite(t, counting).connect(t)
 	const update = "UPDATE hot SET n = n + 1 WHERE k = 1;"

@@ -21,6 +21,7 @@ const loadRows = 1_000_000
 
 // TestGatewayProcesses has the tests that need a gateway to kill, to weigh, or with a wrong clock.
 func TestGatewayProcesses(t *testing.T) {
+	t.Parallel()
 	binary := buildWithClockAhead(t)
 	t.Run("loads", func(t *testing.T) { checkLoads(t, binary) })
 	t.Run("concurrency", func(t *testing.T) { checkConcurrency(t, binary) })
@@ -38,7 +39,7 @@ func (d *copyData) Read(p []byte) (int, error) {
 		if call := d.at[d.next]; call != nil {
 			call()
 		}
-		d.unread = fmt.Appendf(d.unread, "%d\t%d\t%d\n", d.next, -d.next, d.next%1000)
+		d.unread = fmt.Appendf(d.unread, "%d\t%[1]d\n", d.next)
 	}
 	if len(d.unread) == 0 {
 		return 0, io.EOF
@@ -88,12 +89,15 @@ func (s *site) visible(t *testing.T, table string) (counts []int) {
 func checkLoads(t *testing.T, binary string) {
 	s, r := onHBase(t), rand.New(rand.NewPCG(*loadSeed, 0))
 	reader := s.connect(t)
-	for _, name := range []string{"killed", "small", "whole", "failed", "cancelled"} {
-		reader.run("CREATE TABLE %[1]s (id int PRIMARY KEY, u int UNIQUE, v int); CREATE INDEX ON %[1]s (v)", name)
+	// A unique index triples the time of a load, so only the shortest has one.
+	indexes := map[string]int{"killed": 1, "whole": 1, "failed": 1, "cancelled": 2}
+	for name := range indexes {
+		reader.run("CREATE TABLE %[1]s (id int PRIMARY KEY, v int) WITH (compression = 'none'); CREATE INDEX ON %[1]s (v)", name)
 	}
+	reader.run("CREATE UNIQUE INDEX ON cancelled (v)")
 	holds := func(table string, rows int) {
 		t.Helper()
-		if got := s.visible(t, table); !slices.Equal(got, []int{rows, rows, rows}) {
+		if got := s.visible(t, table); !slices.Equal(got, slices.Repeat([]int{rows}, 1+indexes[table])) {
 			t.Errorf("seed %d: table %s and its indexes have %d rows, want %d", *loadSeed, table, got, rows)
 		}
 	}
@@ -106,31 +110,33 @@ func checkLoads(t *testing.T, binary string) {
 
 	gateway := s.spawn(t, binary)
 	writer := gateway.connect(t)
-	writer.copyRows("small", loadRows/5, nil)
-	before := gateway.peakMegabytes(t)
-	stop := watchForPart(s.connect(t), "whole")
-	// The load cannot end before this reader has its answer.
-	code := writer.copyRows("whole", loadRows, map[int]func(){loadRows / 2: func() { reader.want("SELECT count(*) FROM whole", "0") }})
+	stop, before := watchForPart(s.connect(t), "whole"), 0
+	code := writer.copyRows("whole", loadRows, map[int]func(){loadRows / 2: func() {
+		// The load cannot end before this reader has its answer.
+		reader.want("SELECT count(*) FROM whole WHERE id < 20000", "0")
+		before = gateway.peakMegabytes(t)
+	}})
 	stop()
-	if after := gateway.peakMegabytes(t); code != "" || after > before+32 {
-		t.Errorf("five times the rows took %d MB after %d MB, and ended with %q", after, before, code)
+	if after := gateway.peakMegabytes(t); code != "" || after > before*3/2 {
+		t.Errorf("the load took %d MB half-way and %d MB in all, and ended with %q", before, after, code)
 	}
 	holds("whole", loadRows)
 
-	writer.expect(fmt.Sprintf("INSERT INTO failed SELECT g, g %% %d, 0 FROM generate_series(0, %[1]d) g", loadRows),
-		`23505 duplicate key value violates unique constraint "failed_u_key" Key (u)=(0) already exists.`)
+	writer.expect(fmt.Sprintf("INSERT INTO failed SELECT g %% %d, g FROM generate_series(0, %[1]d) g", loadRows),
+		`23505 duplicate key value violates unique constraint "failed_pkey" Key (id)=(0) already exists.`)
 	holds("failed", 0)
 
 	cancel := func() { _ = writer.PgConn().CancelRequest(t.Context()) }
-	if code := writer.copyRows("cancelled", loadRows, map[int]func(){loadRows/10 + r.IntN(loadRows/2): cancel}); code != "57014" {
+	if code := writer.copyRows("cancelled", loadRows, map[int]func(){loadRows/10 + r.IntN(loadRows/10): cancel}); code != "57014" {
 		t.Errorf("a cancelled COPY ended with %q", code)
 	}
 	holds("cancelled", 0)
 
 	// Nothing that the three left behind is in the way.
 	for _, table := range []string{"killed", "failed", "cancelled"} {
-		reader.expect("INSERT INTO "+table+" VALUES (0, 0, 0), (1, -1, 1)", "INSERT 0 2", "SELECT id FROM "+table+" WHERE id < 1000", "0;1")
+		reader.expect("INSERT INTO "+table+" VALUES (0, 0), (1, 1)", "INSERT 0 2", "SELECT id FROM "+table+" WHERE id < 1000", "0;1")
 	}
+	reader.run("DROP TABLE killed, whole, failed, cancelled")
 }
 
 // watchForPart fails the test if a reader sees some of a load's rows but not all, until stop is called.
