@@ -36,7 +36,7 @@ func (ix *Index) trust(ctx context.Context, request *table.Request) (f *followed
 		return nil, errUnfit
 	}
 	if f.kept = ix.tails.recent(f.stamp, ix.needsAnyCell(request), request.MaxStaleness); f.kept != nil {
-		f.quiet = len(f.kept.rows) == 0
+		f.quiet = len(f.kept.rows.Rows) == 0
 		return f, nil
 	}
 	if f.Fingerprint == "" {
@@ -45,7 +45,7 @@ func (ix *Index) trust(ctx context.Context, request *table.Request) (f *followed
 	asked := time.Now()
 	now, err := ix.mapped.Fingerprint(ctx)
 	if f.quiet = now == f.Fingerprint; f.quiet {
-		ix.tails.keep(&tail{Tail: mapped.Tail{AnyCell: true}, began: asked, stamp: f.stamp}, request.MaxStaleness)
+		ix.tails.keep(&tail{Tail: mapped.Tail{AnyCell: true}, began: asked, stamp: f.stamp, rows: new(mapped.TailRows)}, request.MaxStaleness)
 	}
 	return f, err
 }
@@ -71,8 +71,8 @@ func (ix *Index) changes(ctx context.Context, request *table.Request, f *followe
 		if changed, err = ix.mapped.Suspects(t.rows, request, ix.watched); err != nil {
 			return nil, nil, err
 		}
-		for i := 0; all && i < len(t.rows); i++ {
-			touched = append(touched, t.rows[i].Key())
+		for i := 0; all && i < len(t.rows.Rows); i++ {
+			touched = append(touched, t.rows.Rows[i].Key())
 		}
 	}
 	return append(changed, f.staged...), append(touched, f.staged...), nil
@@ -85,7 +85,7 @@ func (ix *Index) readTail(ctx context.Context, request *table.Request, f *follow
 		if err != nil {
 			return nil, err
 		}
-		if t.whole {
+		if t.rows != nil {
 			ix.tails.keep(&tail{Tail: t.Tail, began: t.began, stamp: f.stamp, rows: t.rows}, request.MaxStaleness)
 			return t, nil
 		}
@@ -95,7 +95,7 @@ func (ix *Index) readTail(ctx context.Context, request *table.Request, f *follow
 	}
 	ask.Filter = ix.mapped.TailFilter(request, ix.watched)
 	t, err := ix.tails.read(ctx, ix.mapped, ask)
-	if err == nil && !t.whole {
+	if err == nil && t.rows == nil {
 		err = errUnfit
 	}
 	return t, err
@@ -123,8 +123,8 @@ type tail struct {
 	stamp int64
 	done  chan struct{}
 
-	rows  []store.Row
-	whole bool
+	// rows is nil if the reading failed or gave up.
+	rows *mapped.TailRows
 }
 
 // maxSharedFilters is how many are worth a region server's trying on each row.
@@ -147,7 +147,7 @@ func (ts *tails) read(ctx context.Context, source *mapped.Table, ask mapped.Tail
 			return nil, err
 		}
 	}
-	if t.whole || len(t.filters) == 1 {
+	if t.rows != nil || len(t.filters) == 1 {
 		return t, nil
 	}
 	// Whoever read it was cancelled, or what the others asked for made it too long.
@@ -157,7 +157,7 @@ func (ts *tails) read(ctx context.Context, source *mapped.Table, ask mapped.Tail
 
 func (t *tail) read(ctx context.Context, source *mapped.Table) (err error) {
 	t.began = time.Now()
-	t.rows, t.whole, err = source.ReadTail(ctx, t.Tail, maxHeldBytes)
+	t.rows, err = source.ReadTail(ctx, t.Tail, maxHeldBytes)
 	return err
 }
 

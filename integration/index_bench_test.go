@@ -45,10 +45,13 @@ func BenchmarkMappedIndex(b *testing.B) {
 	c.run("CREATE INDEX ON logs (src)")
 	const sql = "SELECT * FROM logs WHERE src = $1"
 	b.Run("idle", func(b *testing.B) { lookUp(b, c, sql) })
+	// The whole table is in the tail, since it was loaded within the lag.
 	defer logs.keepWriting()()
 	b.Run("written", func(b *testing.B) { lookUp(b, c, sql) })
-	c.run("SET pghbase.max_staleness = '1s'")
+	c.run("SET pghbase.max_staleness = '5s'")
 	b.Run("stale", func(b *testing.B) { lookUp(b, c, sql) })
+	c.run("SET pghbase.indexes = off")
+	b.Run("scan", func(b *testing.B) { lookUp(b, c, sql) })
 }
 
 // keepWriting changes one row twenty times a second, until it is told to stop.

@@ -115,7 +115,8 @@ func TestIndexFollowsWritesAndDeletes(t *testing.T) {
 		other.wantRows(bySource("10.0.0.8"), indexLookup, 9, 25)
 		other.wantRows(bySource("10.0.0.5"), indexLookup, 10, 20)
 		other.wantRows(bySource("10.9.9.9"), indexLookup, 0, 10)
-		other.wantRows("SELECT id FROM logs WHERE src <<= '10.0.0.4/30' OR src = '10.0.0.8'", indexLookup, 48, 70)
+		// HBase cannot test this filter, so a tail comes whole.
+		other.wantRows("SELECT id FROM logs WHERE src <<= '10.0.0.4/30' OR src = '10.0.0.8'", indexLookup, 48, 3100)
 		other.wantRows("SELECT id FROM logs WHERE src IS NULL", "Full Scan", 1, 1)
 	}
 	check()

@@ -3,6 +3,7 @@ package mapped
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"pghbase/internal/expr"
 	"pghbase/internal/keyscan"
@@ -24,31 +25,49 @@ type Tail struct {
 	Stats  *store.Stats
 }
 
-// ReadTail returns rows that have only their new cells. It gives up if they take more than maxBytes.
-func (t *Table) ReadTail(ctx context.Context, tail Tail, maxBytes int) (rows []store.Row, whole bool, _ error) {
+// TailRows is the rows of a tail, which have only their new cells. It is safe for concurrent use.
+type TailRows struct {
+	Rows []store.Row
+
+	mu sync.Mutex
+	// decoded has the columns that were tested last, since the next test is likely to be of the same.
+	ordinals []int
+	decoded  []tailBatch
+}
+
+type tailBatch struct {
+	*vector.Batch
+	rows []store.Row
+}
+
+// ReadTail returns nil if the rows take more than maxBytes.
+func (t *Table) ReadTail(ctx context.Context, tail Tail, maxBytes int) (*TailRows, error) {
 	read := t.project(tail.Ordinals).read
 	if read.From, read.Stats = tail.From, tail.Stats; !tail.AnyCell {
 		read.Witness = nil
 	}
 	regions, err := t.Regions(ctx)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	// Most of a tail's requests find nothing, so the regions are asked side by side and not cut up.
 	scan := t.everyKey(ctx, keyscan.Query{Read: read, Filter: tail.Filter, Readers: regions})
 	defer scan.Close()
 	var kept vector.Arena
+	var rows []store.Row
 	for kept.Footprint() <= maxBytes {
 		block, err := scan.Next()
-		if block == nil {
-			return rows, err == nil, err
+		if err != nil {
+			return nil, err
+		} else if block == nil {
+			return &TailRows{Rows: rows}, nil
 		}
 		for i := range block.Len() {
 			rows = append(rows, kept.Copy(block.Row(i)))
 		}
 		block.Release()
 	}
-	return nil, false, nil
+	return nil, nil
 }
 
 // TailFilter returns a filter, or nil, that drops only rows which a new cell of a
@@ -85,8 +104,8 @@ func keepingMissing(filter store.Filter) store.Filter {
 
 // Suspects returns the keys of those rows of a tail that may pass a request's filter.
 // Like a filter in HBase, it drops a row whose tested cell does not decode.
-func (t *Table) Suspects(rows []store.Row, request *table.Request, watched []int) (keys [][]byte, _ error) {
-	if len(rows) == 0 {
+func (t *Table) Suspects(tail *TailRows, request *table.Request, watched []int) (keys [][]byte, _ error) {
+	if len(tail.Rows) == 0 {
 		return nil, nil
 	}
 	test, ordinals, ids := t.tailTest(request, watched)
@@ -94,30 +113,43 @@ func (t *Table) Suspects(rows []store.Row, request *table.Request, watched []int
 	if err != nil {
 		return nil, err
 	}
-	d := t.newDecoder(ordinals)
-	defer d.release()
-	var sift func(rows []store.Row)
-	sift = func(rows []store.Row) {
-		batch, err := d.decode(rows)
-		if err != nil {
-			if half := len(rows) / 2; half > 0 {
-				sift(rows[:half])
-				sift(rows[half:])
-			}
-			return
-		}
-		sel, err := program.Filter(batch)
+	for _, batch := range t.decodeTail(tail, ordinals) {
+		sel, err := program.Filter(batch.Batch)
 		if err != nil {
 			sel = batch.Sel // another term may guard the one that failed
 		}
 		for _, i := range sel {
-			keys = append(keys, rows[i].Key())
+			keys = append(keys, batch.rows[i].Key())
 		}
 	}
-	for some := range slices.Chunk(rows, vector.BatchSize) {
-		sift(some)
-	}
 	return keys, nil
+}
+
+// decodeTail leaves out the rows that do not decode.
+func (t *Table) decodeTail(tail *TailRows, ordinals []int) []tailBatch {
+	tail.mu.Lock()
+	defer tail.mu.Unlock()
+	if tail.decoded != nil && slices.Equal(tail.ordinals, ordinals) {
+		return tail.decoded
+	}
+	tail.ordinals, tail.decoded = ordinals, nil
+	var decode func(rows []store.Row)
+	decode = func(rows []store.Row) {
+		// The batch is kept, and so its decoder is never recycled.
+		d := t.newDecoder(ordinals)
+		if batch, err := d.decode(rows); err == nil {
+			tail.decoded = append(tail.decoded, tailBatch{batch, rows})
+			return
+		}
+		if d.release(); len(rows) > 1 {
+			decode(rows[:len(rows)/2])
+			decode(rows[len(rows)/2:])
+		}
+	}
+	for rows := range slices.Chunk(tail.Rows, vector.BatchSize) {
+		decode(rows)
+	}
+	return tail.decoded
 }
 
 // tailTest returns what the new cells of a row must pass, and its columns. A null
