@@ -36,6 +36,9 @@ func TestQueriesAsViews(t *testing.T) {
 		c := onEmbedded(t).connect(t)
 		for _, each := range readCases(t, path) {
 			direct := c.ask(each.text).sorted()
+			if strings.Contains(each.text, "nextval") {
+				continue // it would not give one answer twice
+			}
 			// Some queries cannot be views, as when two columns have one name.
 			if direct.err != nil || direct.fields == nil || c.PgConn().TxStatus() != 'I' || c.ask("CREATE VIEW stored AS\n"+each.text).err != nil {
 				continue

@@ -159,7 +159,7 @@ func TestCompareFindsDamage(t *testing.T) {
 	for i := 0; err == nil && i < block.Len(); i++ {
 		key := block.Row(i).Key()
 		if text := string(key); strings.Contains(text, "entry1") || strings.Contains(text, "row2") && !strings.Contains(text, "entry") {
-			erase := store.Change{Kind: store.DeleteColumn, Column: txn.Cells("").Columns[0], Timestamp: time.Now().UnixMilli()}
+			erase := store.Change{Kind: store.DeleteFamily, Column: store.Column{Family: txn.Cells("").Families[0]}, Timestamp: time.Now().UnixMilli()}
 			_, err = s.Store.Write(t.Context(), s.Namespace+":shared", []store.Mutation{{Row: key, Changes: []store.Change{erase}}})
 		}
 	}
