@@ -125,6 +125,10 @@ func (g *generator) selection(outer []value, shape []kind, top bool) string {
 			list[i] += " AS c" + strconv.Itoa(i+1)
 		}
 	}
+	if shape[0] == kindInt && g.oneIn(20) {
+		list[0] = "generate_series(0, " + g.leaf(scope, kindInt) + " % 3) AS c1"
+		return "SELECT " + g.maybe(3, "DISTINCT ") + commas(list) + clauses + g.maybe(2, g.orderAndLimit(len(shape)))
+	}
 	switch g.IntN(10) {
 	case 0:
 		return "SELECT DISTINCT " + commas(list) + clauses + g.maybe(2, g.orderAndLimit(len(shape)))
@@ -232,6 +236,8 @@ func (g *generator) fromItem(outer, earlier []value) relation {
 	switch {
 	case g.queries > 0 && g.oneIn(3):
 		return g.aliased(derived(lateral+"("+g.query(scope, shape, false)+")", shape))
+	case g.oneIn(20):
+		return g.merged(pick(g.Rand, g.tables...), pick(g.Rand, g.tables...))
 	case g.oneIn(12):
 		call := pick(g.Rand, "unnest("+g.expr(scope, "_int4", 1)+")", "generate_series(1, "+g.leaf(scope, kindInt)+" % 4)")
 		r := g.aliased(derived(call+" WITH ORDINALITY", []kind{kindInt, kindInt}))
@@ -270,6 +276,14 @@ func (g *generator) from(outer []value) relation {
 		left = g.joined(outer, left, join, right)
 	}
 	return left
+}
+
+// merged joins two relations on their first columns with USING, and hides all else but their whole rows.
+func (g *generator) merged(left, right relation) relation {
+	a, b := g.name("x"), g.name("x")
+	sql := fmt.Sprintf("(SELECT z AS c1, %s::text AS c2, %s::text AS c3 FROM %s %s (z) %s JOIN %s %s (z) USING (z))",
+		a, b, left.sql, a, pick(g.Rand, "INNER", "LEFT", "RIGHT", "FULL"), right.sql, b)
+	return g.aliased(derived(sql, []kind{kindInt, "text", "text"}))
 }
 
 func (g *generator) joined(outer []value, left relation, join string, right relation) relation {

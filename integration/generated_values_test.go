@@ -22,7 +22,7 @@ const (
 )
 
 // kinds has the likelier ones more than once.
-var kinds = []kind{kindInt, kindInt, kindInt, kindInt, "text", "text", "numeric", "float8", kindBool, "date", "timestamp", "inet", "jsonb", "_int4"}
+var kinds = []kind{kindInt, kindInt, kindInt, kindInt, "text", "text", "numeric", "float8", kindBool, "date", "timestamp", "interval", "inet", "jsonb", "_int4"}
 
 var literals = map[kind][]string{
 	kindInt:     {"0", "1", "2", "3", "4", "5", "(-1)", "7::int8", "2::int2"},
@@ -32,6 +32,7 @@ var literals = map[kind][]string{
 	kindBool:    {"true", "false"},
 	"date":      {"date '2024-01-31'", "date '2024-02-29'", "date '2024-03-01'", "date '1999-12-31'"},
 	"timestamp": {"timestamp '2024-01-31'", "timestamp '2024-02-29 23:59:59.5'", "timestamp '2024-03-01 12:00'"},
+	"interval":  {"interval '0'", "interval '90 minutes'", "interval '-2 hours'", "interval '1 day'"},
 	"inet":      {"inet '10.0.0.1'", "inet '10.0.1.7/24'", "inet '192.168.0.1'", "inet '::1'"},
 	"jsonb":     {`jsonb '{"a": 1}'`, `jsonb '{"a": "b", "c": [1, 2]}'`, `jsonb '[1, null]'`, `jsonb 'null'`},
 	"_int4":     {"ARRAY[1, 2]", "ARRAY[3]", "ARRAY[2, NULL, 0]", "'{}'::int[]"},
@@ -60,12 +61,13 @@ var forms = map[kind][]string{
 		"(<same> AND <same>)", "(<same> OR <same>)", "(<same> OR <same>)", "(NOT <same>)", "(<same> IS NOT TRUE)", "(<same> IS UNKNOWN)",
 		"(<any> IS DISTINCT FROM <any>)", "(<any> IS NOT DISTINCT FROM <any>)", "(<any> BETWEEN <any> AND <any>)",
 		"(<any> NOT BETWEEN SYMMETRIC <any> AND <any>)", "(<any> IN (<any>, <any>, <any>))", "(<any> NOT IN (<any>, <any>))",
-		"(<int8> IN (1, 2, 3))", "(<text> LIKE 'a%')", "(<text> ~* '^b')", "(<inet> <<= '10.0.0.0/16')", "(<jsonb> ? 'a')",
+		"(<int8> IN (1, 2, 3))", "(<text>::char(3) = <text>::char(2))", "(<text> LIKE 'a%')", "(<text> ~* '^b')", "(<inet> <<= '10.0.0.0/16')", "(<jsonb> ? 'a')",
 		"(<int8> = ANY (<_int4>))", "(<int8> < ALL (<_int4>))", "((<int8>, <any>) < (<int8>, <any>))", "((<int8>, <any>) = (<int8>, <any>))",
 		"((<int8>, <any>) IS NOT NULL)",
 	},
 	"date":      {"(<same> + <int8>::int % 40)", "<timestamp>::date"},
 	"timestamp": {"(<same> + interval '1 month')", "date_trunc('day', <same>)", "<date>::timestamp", "(<same> - <int8> * interval '1 hour')"},
+	"interval":  {"(<timestamp> - <timestamp>)", "(<timestamp> AT TIME ZONE 'Asia/Tokyo' - <date>::timestamptz)"},
 	"inet":      {"set_masklen(<same>, 16)"},
 	"jsonb":     {"(<same> -> 'c')", "to_jsonb(<text>)", "jsonb_build_object('a', <int8>)"},
 	"_int4":     {"ARRAY[<int8>::int, <int8>::int]", "(<same> || <int8>::int)", "(<same>)[1:2]"},
@@ -83,7 +85,7 @@ var aggregates = map[kind][]struct {
 }{
 	kindInt: {
 		{kindInt, "count(*)"}, {"text", "count(@)"}, {kindInt, "count(DISTINCT @)"}, {kindInt, "sum(@::int)"}, {kindInt, "min(@)"}, {kindInt, "max(@)"},
-		{kindInt, "sum(DISTINCT @::int)"}, {kindInt, "percentile_disc(0.5) WITHIN GROUP (ORDER BY @)"},
+		{kindInt, "sum(DISTINCT @::int)"}, {kindInt, "percentile_disc(0.5) WITHIN GROUP (ORDER BY @)"}, {kindInt, "dense_rank(2) WITHIN GROUP (ORDER BY @ DESC)"},
 	},
 	"numeric":   {{"numeric", "sum(@)"}, {"numeric", "max(@)"}},
 	"float8":    {{"float8", "sum(@)"}, {"float8", "min(@)"}},
@@ -91,6 +93,7 @@ var aggregates = map[kind][]struct {
 	kindBool:    {{kindBool, "bool_and(@)"}, {kindBool, "bool_or(@)"}},
 	"date":      {{"date", "min(@)"}},
 	"timestamp": {{"timestamp", "max(@)"}},
+	"interval":  {{"interval", "min(@)"}},
 	"inet":      {{"inet", "max(@)"}},
 	"jsonb":     {{"text", "jsonb_agg(@ ORDER BY @)"}},
 	"_int4":     {{kindInt, "array_agg(DISTINCT @::int)"}, {"_int4", "max(@)"}},
@@ -197,7 +200,7 @@ var generatedColumns = []struct {
 }{
 	{"a", "int4", kindInt}, {"b", "int8", kindInt}, {"h", "int2", kindInt}, {"n", "numeric(8,2)", "numeric"}, {"f", "float8", "float8"},
 	{"s", "text", "text"}, {"v", "varchar(8)", "text"}, {"p", "bool", kindBool}, {"d", "date", "date"}, {"ts", "timestamp", "timestamp"},
-	{"ip", "inet", "inet"}, {"j", "jsonb", "jsonb"}, {"l", "int4[]", "_int4"},
+	{"iv", "interval", "interval"}, {"ip", "inet", "inet"}, {"j", "jsonb", "jsonb"}, {"l", "int4[]", "_int4"},
 }
 
 // generatedTables makes t0, which is empty, and t1 to t3, of which t2 has a key of two columns.
