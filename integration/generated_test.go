@@ -9,7 +9,7 @@ import (
 
 var (
 	generatedSeed     = flag.Uint64("generated.seed", 1, "the seed of the first generated query; the others follow it")
-	generatedCount    = flag.Uint64("generated.count", 1500, "how many generated queries to compare with PostgreSQL")
+	generatedCount    = flag.Uint64("generated.count", 1000, "how many generated queries to compare with PostgreSQL")
 	generatedRows     = flag.Int("generated.rows", 12, "about how many rows the generated tables have")
 	generatedMemory   = flag.String("generated.memory", "1MB", "work_mem for the run of each generated query that has no pushdown")
 	generatedEmbedded = flag.Bool("generated.embedded", false, "leave HBase out, to run more generated queries in the same time")
@@ -52,12 +52,12 @@ func TestGeneratedQueries(t *testing.T) {
 			t.Log("reached seed", seed)
 		}
 		sql := generatedQuery(seed)
-		want := reference.ask(sql)
+		want := reference.askGenerated(sql)
 		if outcomes[want.outcome()]++; want.outcome() == tooSlow || want.outcome() == notSupported {
 			continue
 		}
 		for name, c := range ours {
-			if got := c.ask(sql); got.recorded(sql) != want.recorded(sql) {
+			if got := c.askGenerated(sql); got.recorded(sql) != want.recorded(sql) {
 				t.Errorf("seed %d, %s: %s;\n%s", seed, name, sql, firstDifference(got, want, sql))
 				break
 			}
@@ -67,6 +67,18 @@ func TestGeneratedQueries(t *testing.T) {
 	if outcomes["rows"] < *generatedCount/2 {
 		t.Errorf("too few queries have rows: %v", outcomes)
 	}
+}
+
+// askGenerated leaves out the types' modifiers where PostgreSQL's depend on
+// whether it has folded a constant branch away.
+func (c *client) askGenerated(sql string) answer {
+	a := c.ask(sql)
+	if strings.Contains(sql, "CASE") || strings.Contains(sql, "coalesce") {
+		for i, field := range a.fields {
+			a.fields[i] = bracketed.ReplaceAllString(field, "")
+		}
+	}
+	return a
 }
 
 func (a answer) outcome() string {

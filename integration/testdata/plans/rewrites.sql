@@ -180,3 +180,58 @@ QUERY PLAN text
 Get on customer
   Keys: 1
   Filter: ((region = 'EU'::text) AND (id = 'a'::text))
+
+-- A subquery that runs for each row reads its table once, into a hash table or a list.
+EXPLAIN SELECT id, (SELECT n FROM calls WHERE method = c.region ORDER BY n LIMIT 1) FROM customer c;
+----
+QUERY PLAN text
+Full Scan on customer c
+  SubPlan
+    ->  Limit
+          ->  Sort
+                Sort Key: n
+                Top: '1'::bigint
+                ->  Hash Join
+                      Hash Cond: (region = method)
+                      ->  Result
+                      ->  Full Scan on calls
+
+EXPLAIN SELECT * FROM customer c, LATERAL (SELECT sum(n) FROM calls WHERE n < c.credit AND method = 'GET') l;
+----
+QUERY PLAN text
+Nested Loop
+  ->  Full Scan on customer c
+  ->  Aggregate
+        ->  Filter
+              Filter: (n < credit)
+              ->  Materialize
+                    ->  Full Scan on calls
+                          HBase Filter: f:method = "GET"
+                          Filter: (method = 'GET'::text)
+
+-- It does not if it finds its rows by key, or runs for one row.
+EXPLAIN SELECT id, (SELECT n FROM calls WHERE customer = c.id ORDER BY id DESC LIMIT 1) FROM customer c;
+----
+QUERY PLAN text
+Full Scan on customer c
+  SubPlan
+    ->  Limit
+          ->  Full Scan on calls
+                Key Order: reverse
+                Filter: (customer = id)
+                Narrowed When Run: (customer = id)
+
+EXPLAIN SELECT id, (SELECT n FROM calls WHERE method = c.region ORDER BY n LIMIT 1) FROM customer c WHERE id = 'a';
+----
+QUERY PLAN text
+Get on customer c
+  Keys: 1
+  Filter: (id = 'a'::text)
+  SubPlan
+    ->  Limit
+          ->  Sort
+                Sort Key: n
+                Top: '1'::bigint
+                ->  Full Scan on calls
+                      Filter: (method = region)
+                      Narrowed When Run: (method = region)
