@@ -243,7 +243,7 @@ func (g *generator) fromItem(outer, earlier []value) relation {
 		r := g.aliased(derived(call+" WITH ORDINALITY", []kind{kindInt, kindInt}))
 		r.sql += " (c1, c2)"
 		return r
-	case g.oneIn(12):
+	case g.oneIn(11):
 		rows := make([]string, 1+g.IntN(3))
 		for i := range rows {
 			var row []string

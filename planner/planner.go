@@ -15,10 +15,12 @@ import (
 	"pghbase/planner/plan"
 )
 
-// The planner's inputs.
 type (
-	Parsed  = bind.Parsed
+	// Parsed is a statement that has been parsed.
+	Parsed = bind.Parsed
+	// Catalog is the planner's view of the catalog.
 	Catalog = bind.Catalog
+	// Context is what a statement is planned under.
 	Context = bind.Context
 )
 

@@ -60,7 +60,7 @@ func (t jsonType) expanding(kind jsonb.Kind, valueType types.OID, onContainer, o
 }
 
 func requireObject(c *Call) rowFunc {
-	t := jsonTypes[slices.IndexFunc(jsonTypes[:], func(t jsonType) bool { return t.oid == c.Ret.OID })]
+	t := jsonTypes[slices.IndexFunc(jsonTypes, func(t jsonType) bool { return t.oid == c.Ret.OID })]
 	return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
 		if t.kind(args[0].Bytes) != jsonb.Object {
 			return types.Null, buf, jsonRefusal("cannot make a record of JSON that is not an object")
