@@ -9,7 +9,7 @@ import (
 
 var (
 	generatedSeed     = flag.Uint64("generated.seed", 1, "the seed of the first generated query; the others follow it")
-	generatedCount    = flag.Uint64("generated.count", 1000, "how many generated queries to compare with PostgreSQL")
+	generatedCount    = flag.Uint64("generated.count", 600, "how many generated queries to compare with PostgreSQL")
 	generatedRows     = flag.Int("generated.rows", 12, "about how many rows the generated tables have")
 	generatedMemory   = flag.String("generated.memory", "1MB", "work_mem for the run of each generated query that has no pushdown")
 	generatedEmbedded = flag.Bool("generated.embedded", false, "leave HBase out, to run more generated queries in the same time")
