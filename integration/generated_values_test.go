@@ -61,7 +61,7 @@ var forms = map[kind][]string{
 		"(<same> AND <same>)", "(<same> OR <same>)", "(<same> OR <same>)", "(NOT <same>)", "(<same> IS NOT TRUE)", "(<same> IS UNKNOWN)",
 		"(<any> IS DISTINCT FROM <any>)", "(<any> IS NOT DISTINCT FROM <any>)", "(<any> BETWEEN <any> AND <any>)",
 		"(<any> NOT BETWEEN SYMMETRIC <any> AND <any>)", "(<any> IN (<any>, <any>, <any>))", "(<any> NOT IN (<any>, <any>))",
-		"(<int8> IN (1, 2, 3))", "(<text>::char(3) = <text>::char(2))", "(<text> LIKE 'a%')", "(<text> ~* '^b')", "(<inet> <<= '10.0.0.0/16')", "(<jsonb> ? 'a')",
+		"(<int8> IN (1, 2, 3))", "(<text>::char(3) = <text>::char(2))", "(<text> LIKE 'a%')", "(<text> LIKE ANY (ARRAY['a%', 'B']))", "(<text> ~* '^b')", "(<inet> <<= '10.0.0.0/16')", "(<jsonb> ? 'a')",
 		"(<int8> = ANY (<_int4>))", "(<int8> < ALL (<_int4>))", "((<int8>, <any>) < (<int8>, <any>))", "((<int8>, <any>) = (<int8>, <any>))",
 		"((<int8>, <any>) IS NOT NULL)",
 	},

@@ -87,7 +87,7 @@ func list(t types.Type, items []*expr.Expr, truth bool) *Set {
 
 func call(e *expr.Expr, truth bool) (*expr.Expr, *Set) {
 	subject, value, swapped := operands(e)
-	if subject == nil || value.Null {
+	if subject == nil || value.Null || e.Func.Quantifies != nil { // ANY and ALL have their operator's name
 		return nil, nil
 	}
 	t, name := subject.Type, e.Func.Name

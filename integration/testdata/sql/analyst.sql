@@ -621,3 +621,42 @@ id integer|nextval bigint
 3|3
 2|4
 1|5
+
+-- The array of ANY or ALL is no pattern or network for a key range.
+CREATE TABLE hosts (name text PRIMARY KEY, ip inet);
+----
+CREATE TABLE
+
+INSERT INTO hosts VALUES ('ab', '10.0.0.1'), ('b', '10.1.0.1'), ('c', '192.168.0.1'), ('d', NULL);
+----
+INSERT 0 4
+
+SELECT name FROM hosts WHERE name LIKE ANY ('{a%,c}');
+----
+name text
+ab
+c
+
+SELECT name FROM hosts WHERE name NOT LIKE ALL ('{a%,c}');
+----
+name text
+b
+d
+
+SELECT name FROM hosts WHERE name ^@ ANY ('{a,c}') OR name ~ ANY ('{^b}');
+----
+name text
+ab
+b
+c
+
+SELECT name FROM hosts WHERE ip <<= ANY ('{10.0.0.0/16,192.168.0.0/16}');
+----
+name text
+ab
+c
+
+SELECT name FROM hosts WHERE name > ALL ('{a,b}') AND NOT name = ALL ('{c}');
+----
+name text
+d
