@@ -4,7 +4,6 @@ import (
 	"pghbase/exec/stream"
 	"pghbase/internal/expr"
 	"pghbase/internal/function"
-	"pghbase/internal/types"
 	"pghbase/internal/vector"
 	"pghbase/planner/plan"
 )
@@ -30,17 +29,10 @@ func NewState(node *plan.AggregateCall, env *function.Env) function.Accumulator 
 	return node.Func.Aggregate(&function.Call{Env: env, Args: stream.Types(node.Args), Ret: node.Result.Type})
 }
 
-// Collects reports whether a call's result, and so its state, grows with its rows.
-func Collects(node *plan.AggregateCall) bool {
-	t := node.Result.Type
-	_, array := t.Element()
-	return array || t.OID == types.JSON || t.OID == types.JSONB || node.Func.Name == "string_agg"
-}
-
 // deferred reports whether a call's rows are sorted first. Besides those that ask
 // for it, collecting calls do, because rows can spill and states cannot.
 func (a *Aggregation) deferred(node *plan.AggregateCall) bool {
-	return node.Distinct || len(node.Order) > 0 || len(a.keyTypes) > 0 && Collects(node)
+	return node.Distinct || len(node.Order) > 0 || len(a.keyTypes) > 0 && node.Collects()
 }
 
 func (a *Aggregation) newCall(node *plan.AggregateCall) (_ *call, err error) {

@@ -55,7 +55,7 @@ func (w *window) newAggregate(node *plan.AggregateCall) (_ call, err error) {
 	switch {
 	case node.Frame.Start.Kind == plan.Unbounded && node.Frame.Exclude == plan.ExcludeNothing:
 		a.direct = smallFrame
-	case group.Collects(node):
+	case node.Collects():
 		// A slider would keep many states, each as large as a result.
 		a.direct = math.MaxInt
 	case len(node.Args) > 0 && node.Args[0].Type.Kind() == types.KindFloat:

@@ -6,7 +6,6 @@
 package window
 
 import (
-	"pghbase/exec/group"
 	"pghbase/exec/spill"
 	"pghbase/exec/stream"
 	"pghbase/internal/expr"
@@ -58,7 +57,7 @@ func Open(node *plan.Window, input stream.Stream, scope *expr.Scope, space *spil
 		if err != nil {
 			return nil, err
 		}
-		if !n.Func.Window && group.Collects(n) {
+		if !n.Func.Window && n.Collects() {
 			w.step = collectingStep
 		}
 		w.calls, w.results = append(w.calls, c), append(w.results, vector.New(n.Result.Type))

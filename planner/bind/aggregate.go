@@ -7,7 +7,6 @@ import (
 
 	"pghbase/internal/expr"
 	"pghbase/internal/pgerr"
-	"pghbase/internal/types"
 	"pghbase/planner/plan"
 )
 
@@ -53,8 +52,7 @@ func (b *binder) checkDistinct(c *ast.FuncCall, call *plan.AggregateCall) {
 			b.fail(c.Location, pgerr.InvalidColumnReference, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 		}
 	}
-	t := call.Result.Type
-	if collects := isArray(t) || t.OID == types.JSON || t.OID == types.JSONB || call.Func.Name == "string_agg"; collects {
+	if call.Collects() {
 		for _, arg := range call.Args {
 			call.Order = append(call.Order, plan.SortKey{Value: arg})
 		}

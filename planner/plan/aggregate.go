@@ -113,6 +113,13 @@ func withResults(columns []Column, calls []*AggregateCall) []Column {
 	return columns
 }
 
+// Collects reports whether the call's result holds all its values, in their order.
+func (c *AggregateCall) Collects() bool {
+	t := c.Result.Type
+	_, array := t.Element()
+	return array || t.OID == types.JSON || t.OID == types.JSONB || c.Func.Name == "string_agg"
+}
+
 // Exprs points at all that the call evaluates.
 func (c *AggregateCall) Exprs() []**expr.Expr {
 	all := keyExprs(append(pointers(nil, c.Args), &c.Filter), c.Order)
