@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Times the variants of a case. They take turns within each run, and start it in turn, so that
@@ -15,14 +16,15 @@ final class Race {
   static final int WARM_UPS = 2;
   static final int RUNS = 5;
 
-  /** A variant of Phoenix's whose best time is this many times another's best is not run again. */
+  /** A variant of Phoenix's is not run again once it has lost every run to another: both warm-ups by this factor, or three by any. */
   private static final double HOPELESS = 1.5;
 
   record Figure(Case.Variant variant, double millis) {}
 
   private record Runner(Case.Variant variant, Method.Trial trial, List<Double> millis) {
-    double best() {
-      return millis.stream().min(Double::compare).orElseThrow();
+    boolean isBeatenBy(Runner other) {
+      double factor = millis.size() > WARM_UPS ? 1 : HOPELESS;
+      return IntStream.range(0, millis.size()).allMatch(run -> millis.get(run) > factor * other.millis.get(run));
     }
   }
 
@@ -71,7 +73,7 @@ final class Race {
 
   private void dropHopeless() {
     List<Runner> phoenix = runners.stream().filter(r -> r.variant().side() == Side.PHOENIX).toList();
-    runners.removeAll(phoenix.stream().filter(r -> phoenix.stream().anyMatch(other -> r.best() > HOPELESS * other.best())).toList());
+    runners.removeAll(phoenix.stream().filter(r -> phoenix.stream().anyMatch(r::isBeatenBy)).toList());
   }
 
   /** The figure of a system's best variant, if it ran. */
