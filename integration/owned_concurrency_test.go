@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -186,6 +187,8 @@ func (s *countingStore) Exchange(ctx context.Context, parts []store.Exchange) er
 	return err
 }
 
+var historyLength = flag.Int("history", 100_000, "after how many updates of one row to count the cells that another reads")
+
 func TestHistoryDoesNotSlowAnUpdate(t *testing.T) {
 	t.Parallel()
 	counting := &countingStore{Store: openHBase(t)}
@@ -200,8 +203,8 @@ func TestHistoryDoesNotSlowAnUpdate(t *testing.T) {
 		c.run(update)
 		return counting.cells.Load() - before
 	}
-	if early, late := costAfter(1), costAfter(1000); late > early || early == 0 {
-		t.Errorf("an update read %d cells after 100 others, and %d after 100,000", early, late)
+	if early, late := costAfter(1), costAfter(*historyLength/100); late > early || early == 0 {
+		t.Errorf("an update read %d cells after 100 others, and %d after %d", early, late, *historyLength)
 	}
-	c.want("SELECT n FROM hot", "100102")
+	c.want("SELECT n FROM hot", fmt.Sprint(*historyLength/100*100+102))
 }
