@@ -139,7 +139,8 @@ type reader struct {
 func Versions(r table.Reader) []txn.Version { return r.(*reader).current }
 
 func (r *reader) Next() (_ *vector.Batch, err error) {
-	for more := true; len(r.rest) == 0; {
+	for len(r.rest) == 0 {
+		var more bool
 		if r.rest, more, err = r.source.next(); !more {
 			return nil, err
 		}
