@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 )
 
-// Catch, when deferred, turns a panic into an error, so that a bug ends one piece of work and not the server.
+// Catch is deferred to turn a panic into an error, so that a bug ends one piece of work and not the server.
 func Catch(err *error) {
 	if p := recover(); p != nil {
 		slog.Error("internal error", "panic", p, "stack", string(debug.Stack()))
