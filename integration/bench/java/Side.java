@@ -13,7 +13,7 @@ enum Side {
   /** Finds its cluster in the hbase-site.xml on the class path. */
   PHOENIX("jdbc:phoenix+zk");
 
-  /** How many rows Phoenix commits, and sends, at once. Its default of 100 loads more slowly. */
+  /** How many rows Phoenix commits, and sends, at once. By default it would send 100. */
   static final int BATCH = 2_000;
 
   /** Lists the tables whose loads have finished. */
