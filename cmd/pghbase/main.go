@@ -16,6 +16,7 @@ type commands struct {
 }
 
 func main() {
+	paceCollector()
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal waits for commits under way. A second does not.
 	context.AfterFunc(ctx, restoreSignals)

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// minGarbage is how much garbage may gather however small the heap is.
+const minGarbage = 16 << 20
+
+// paceCollector lets the heap grow by half between collections, or by minGarbage
+// if that is more. Go's default doubles a large heap, which takes the process far
+// past its queries' budgets, and collects a small one hundreds of times a second.
+func paceCollector() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(growthPercent(live[0].Value.Uint64()))
+	// The next collection frees this, and so calls again.
+	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
+}
+
+func growthPercent(live uint64) int {
+	const smallestHeap = 4 << 20 // the runtime takes any heap for at least this
+	return int(max(50, 100*minGarbage/max(live, smallestHeap)))
+}
