@@ -14,10 +14,15 @@ import (
 
 // call resolves a function by name.
 func (b *binder) call(at int32, name string, args ...*expr.Expr) *expr.Expr {
+	return b.resolved(at, function.Resolve, name, args)
+}
+
+// resolved calls the overload that resolve chooses for the arguments.
+func (b *binder) resolved(at int32, resolve func(string, []types.Type) (function.Match, error), name string, args []*expr.Expr) *expr.Expr {
 	if b.failed() {
 		return null(types.Unknown.Type())
 	}
-	match, err := function.Resolve(name, typesOf(args))
+	match, err := resolve(name, typesOf(args))
 	if err != nil {
 		return b.report(at, err)
 	}

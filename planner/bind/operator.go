@@ -40,14 +40,7 @@ func (b *binder) infix(e *ast.A_Expr) *expr.Expr {
 }
 
 func (b *binder) operator(at int32, symbol string, args ...*expr.Expr) *expr.Expr {
-	if b.failed() {
-		return null(types.Unknown.Type())
-	}
-	match, err := function.ResolveOperator(symbol, typesOf(args))
-	if err != nil {
-		return b.report(at, err)
-	}
-	return b.apply(at, match, args)
+	return b.resolved(at, function.ResolveOperator, symbol, args)
 }
 
 // apply calls an overload, with each argument converted to the type it takes.
