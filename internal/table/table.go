@@ -64,6 +64,8 @@ type Request struct {
 	// none, any. It is advice.
 	Top     int
 	Ranking []SortKey
+	// Pending allows batches whose vectors have not been expanded.
+	Pending bool
 	// Readers is the most readers that the caller can run at once.
 	Readers int
 	Options

@@ -25,7 +25,10 @@ type Vector struct {
 	// Const promises that all positions hold the same value.
 	Const bool
 
-	arena Arena
+	form    form
+	pending bool
+	compact *compact
+	arena   Arena
 }
 
 // New returns an empty vector.
@@ -39,7 +42,10 @@ func (v *Vector) Reset(n int) {
 	if v.HasNulls {
 		clear(v.Nulls)
 	}
-	v.HasNulls, v.Const = false, false
+	if v.form == borrowed {
+		v.Ints, v.Floats = nil, nil
+	}
+	v.HasNulls, v.Const, v.form, v.pending = false, false, plain, false
 	v.arena.Reset()
 	v.Nulls = v.Nulls[:0]
 	v.Resize(n)
@@ -47,6 +53,9 @@ func (v *Vector) Reset(n int) {
 
 // Resize grows the vector to n positions, keeping those it has.
 func (v *Vector) Resize(n int) {
+	if v.form != plain {
+		v.settle()
+	}
 	v.Nulls = resize(v.Nulls, n)
 	switch v.Type.Kind() {
 	case types.KindInt:
@@ -82,6 +91,9 @@ func (v *Vector) Get(i int) types.Datum {
 	case types.KindFloat:
 		return types.Datum{Float: v.Floats[i]}
 	}
+	if v.pending {
+		return types.Datum{Bytes: v.pendingAt(i)}
+	}
 	return types.Datum{Bytes: v.Bytes[i]}
 }
 
@@ -90,6 +102,9 @@ func (v *Vector) Set(i int, d types.Datum) {
 	if d.Null {
 		v.SetNull(i)
 		return
+	}
+	if v.form != plain {
+		v.settle()
 	}
 	v.Nulls[i] = false
 	switch v.Type.Kind() {
@@ -142,10 +157,20 @@ func (v *Vector) Append(src *Vector, positions []int32) {
 	}
 }
 
-func (v *Vector) gather(at int, src *Vector, positions []int32) {
+func (v *Vector) gatherNulls(at int, src *Vector, positions []int32) {
 	if src.HasNulls {
 		v.HasNulls = true
 		gather(v.Nulls[at:], src.Nulls, positions)
+	}
+}
+
+func (v *Vector) gather(at int, src *Vector, positions []int32) {
+	v.gatherNulls(at, src, positions)
+	if src.pending {
+		for to, from := range positions {
+			v.Bytes[at+to] = src.pendingAt(int(from))
+		}
+		return
 	}
 	switch v.Type.Kind() {
 	case types.KindInt:
@@ -158,6 +183,7 @@ func (v *Vector) gather(at int, src *Vector, positions []int32) {
 }
 
 func gather[T any](dst, src []T, positions []int32) {
+	dst = dst[:len(positions)]
 	for to, from := range positions {
 		dst[to] = src[from]
 	}
