@@ -161,7 +161,7 @@ func randomChange(random *rand.Rand) Change {
 		case kind == 1 || !d.HasSchema(schema):
 			d.AddSchema(schema, id, uint64(id%2))
 		case kind == 2:
-			d.AddRole(Role{Name: name, Verifier: fmt.Sprint(id)})
+			d.PutRole(&Role{Name: name, Verifier: fmt.Sprint(id)})
 		case kind < 20 && d.Table(schema, name) != nil:
 			d.DropTable(d.Table(schema, name))
 		default:

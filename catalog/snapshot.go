@@ -18,29 +18,26 @@ type Snapshot struct {
 type contents struct {
 	Schemas map[string]*schema
 	Roles   map[string]*Role
+	// Fixtures has the database and the foreign servers, by name.
+	Fixtures map[string]*Access
 }
 
 type schema struct {
 	ID     uint32
 	Tables map[string]*Table `json:"-"`
+	Access
 	// Gateway serves the session that a temporary schema belongs to.
 	Gateway uint64 `json:",omitempty"`
-}
-
-// Role is someone who may log in.
-type Role struct {
-	Name      string
-	Superuser bool
-	// Verifier checks a password. It has PostgreSQL's form, "SCRAM-SHA-256$...".
-	Verifier string
 }
 
 // initial is the catalog before its first change.
 func initial() *Snapshot {
 	const publicID = 2200
+	public := Access{DatabaseOwner, ACL{{DatabaseOwner, DatabaseOwner, Usage | Create, 0}, {Public, DatabaseOwner, Usage, 0}}}
 	return &Snapshot{contents: contents{
-		Schemas: map[string]*schema{"public": {ID: publicID, Tables: map[string]*Table{}}},
-		Roles:   map[string]*Role{},
+		Schemas:  map[string]*schema{"public": {ID: publicID, Tables: map[string]*Table{}, Access: public}},
+		Roles:    predefinedRoles(),
+		Fixtures: initialFixtures(),
 	}}
 }
 
@@ -99,11 +96,8 @@ func (s *Snapshot) ByID(id uint32) *Table {
 	return nil
 }
 
-// Role returns a role, or nil.
-func (s *Snapshot) Role(name string) *Role { return s.Roles[name] }
-
 // HasRoles reports whether anyone can log in.
-func (s *Snapshot) HasRoles() bool { return len(s.Roles) > 0 }
+func (s *Snapshot) HasRoles() bool { return s.RoleByID(FirstRole) != nil }
 
 // With returns the snapshot that changes would lead to, and stores nothing.
 func (s *Snapshot) With(changes ...Change) (*Snapshot, error) {
@@ -117,9 +111,10 @@ func (s *Snapshot) With(changes ...Change) (*Snapshot, error) {
 }
 
 func (s *Snapshot) draft() *Draft {
-	d := &Draft{Snapshot{s.epoch, s.log, contents{maps.Clone(s.Schemas), maps.Clone(s.Roles)}}}
+	d := &Draft{Snapshot{s.epoch, s.log, contents{maps.Clone(s.Schemas), maps.Clone(s.Roles), maps.Clone(s.Fixtures)}}}
 	for name, old := range d.Schemas {
-		d.Schemas[name] = &schema{old.ID, maps.Clone(old.Tables), old.Gateway}
+		d.Schemas[name] = new(*old)
+		d.Schemas[name].Tables = maps.Clone(old.Tables)
 	}
 	return d
 }
@@ -140,6 +135,3 @@ func (d *Draft) PutTable(t *Table) { d.Schemas[t.Schema].Tables[t.Name] = t }
 
 // DropTable removes a table.
 func (d *Draft) DropTable(t *Table) { delete(d.Schemas[t.Schema].Tables, t.Name) }
-
-// AddRole adds a role.
-func (d *Draft) AddRole(r Role) { d.Roles[r.Name] = &r }

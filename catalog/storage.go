@@ -18,12 +18,13 @@ const (
 	lockKey = "lock"
 	logKey  = "log"
 
-	rolePrefix   = "role/"
-	schemaPrefix = "schema/"
+	fixturePrefix = "fixture/"
+	rolePrefix    = "role/"
+	schemaPrefix  = "schema/"
 	// A table's key goes on with its schema, a zero byte and its name.
 	tablePrefix = "table/"
 
-	format = 1
+	format = 2
 	// maxLogged is how many keys the log holds before it starts again.
 	maxLogged = 64
 )
@@ -53,7 +54,7 @@ func (l changeLog) with(keys []string, epoch int64) changeLog {
 
 // empty is the catalog that has no rows.
 func empty() *Snapshot {
-	return &Snapshot{contents: contents{Schemas: map[string]*schema{}, Roles: map[string]*Role{}}}
+	return &Snapshot{contents: contents{Schemas: map[string]*schema{}, Roles: map[string]*Role{}, Fixtures: map[string]*Access{}}}
 }
 
 // difference lists the rows in which two snapshots differ.
@@ -81,7 +82,10 @@ func identical[T any](a, b *T) bool { return a == b }
 func differ(old, next *Snapshot) difference {
 	d := difference{rows: map[string]any{}}
 	compare(&d, rolePrefix, old.Roles, next.Roles, identical)
-	compare(&d, schemaPrefix, old.Schemas, next.Schemas, func(a, b *schema) bool { return a.ID == b.ID && a.Gateway == b.Gateway })
+	// Nothing looks again for a role that it does not find.
+	d.alters = len(d.rows) > 0 && old.HasRoles()
+	compare(&d, fixturePrefix, old.Fixtures, next.Fixtures, identical)
+	compare(&d, schemaPrefix, old.Schemas, next.Schemas, func(a, b *schema) bool { return a.ID == b.ID && a.Gateway == b.Gateway && a.equal(b.Access) })
 	for name, is := range next.Schemas {
 		compare(&d, tablePrefix+name+"\x00", old.tablesOf(name), is.Tables, identical)
 	}
@@ -210,6 +214,10 @@ func (l *loader) putAll(rows []txn.Version) error {
 func (l *loader) put(key string, body []byte) error {
 	if key == logKey {
 		return json.Unmarshal(body, &l.log)
+	}
+	if name, ok := strings.CutPrefix(key, fixturePrefix); ok {
+		l.Fixtures[name] = new(Access)
+		return json.Unmarshal(body, l.Fixtures[name])
 	}
 	if name, ok := strings.CutPrefix(key, rolePrefix); ok {
 		l.Roles[name] = new(Role)

@@ -31,7 +31,8 @@ type Table struct {
 	ID           uint32
 	Schema, Name string
 	Kind         Kind
-	Columns      []Column
+	Access
+	Columns []Column
 	// Key lists the primary key's columns, by ordinal. Those are NotNull. An owned
 	// table without one has a hidden key.
 	Key []int

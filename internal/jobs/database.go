@@ -105,7 +105,9 @@ func (db *Database) CreateFirstRole(ctx context.Context, name, verifier string) 
 		if d.HasRoles() {
 			return errHasRoles
 		}
-		d.AddRole(catalog.Role{Name: name, Superuser: true, Verifier: verifier})
+		role := catalog.NewRole(catalog.FirstRole, name)
+		role.Superuser, role.Login, role.CreateRole, role.Verifier = true, true, true, verifier
+		d.PutRole(role)
 		return nil
 	})
 	if errors.Is(err, errHasRoles) {
