@@ -15,6 +15,8 @@ type Index struct {
 	// Where is a SQL condition that rows must pass to have an entry, or empty.
 	Where  string `json:",omitempty"`
 	Unique bool
+	// Columnar marks a columnar copy of a mapped table. Its Keys are the columns, and it has no entries.
+	Columnar bool `json:",omitempty"`
 	// Constraint says that the index stands for a UNIQUE constraint of its name.
 	Constraint bool
 	State      IndexState

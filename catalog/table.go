@@ -44,6 +44,8 @@ type Table struct {
 	Storage uint64   `json:",omitempty"`
 	Checks  []Check  `json:",omitempty"`
 	Indexes []*Index `json:",omitempty"`
+	// Copy numbers the place of an owned table's columnar copy, or is 0 if it has none.
+	Copy uint64 `json:",omitempty"`
 	// Statistics is nil until the table has been analysed.
 	Statistics *Statistics `json:",omitempty"`
 	// LastColumn is the highest ID that a column has ever had.
@@ -98,10 +100,13 @@ func (t *Table) Named(name string) int {
 	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
 }
 
-// Storages lists the storage that the table and its indexes need. Storage that
-// no table lists is removed.
+// Storages lists the storage that the table, its copy and its indexes need. Storage
+// that no table lists is removed.
 func (t *Table) Storages() []uint64 {
 	all := []uint64{t.Storage}
+	if t.Copy != 0 {
+		all = append(all, t.Copy)
+	}
 	for _, index := range t.Indexes {
 		if all = append(all, index.Storage); index.Memo != 0 {
 			all = append(all, index.Memo)

@@ -53,27 +53,12 @@ func impliesPart(request *table.Request, part *expr.Expr) bool {
 		}
 		return &expr.Expr{Op: expr.Column, Type: e.Type, Column: request.IDs[at]}
 	})
-	return known && excludes(request, expr.Predicate(expr.Not, part)) && excludes(request, mayBeNull(part))
+	return known && excludes(request, expr.Predicate(expr.Not, part)) && excludes(request, ranges.MayBeNull(part))
 }
 
 // excludes reports whether no row passes both a request's filter and a condition.
 func excludes(request *table.Request, condition *expr.Expr) bool {
 	return len(ranges.Of(expr.AllOf(append(expr.Conjuncts(request.Where), condition)), request.IDs, request.Scope)) == 0
-}
-
-// mayBeNull returns a condition, in terms that package ranges can read, that holds wherever e is null.
-func mayBeNull(e *expr.Expr) *expr.Expr {
-	switch {
-	case e.Op == expr.IsNull, e.Op == expr.NotDistinct, e.Op == expr.Const && !e.Value.Null:
-		return expr.False
-	case e.Op == expr.And, e.Op == expr.Or, e.Op == expr.Not, e.Op == expr.In, e.Op == expr.Relabel, e.Comparison() != 0:
-		parts := make([]*expr.Expr, len(e.Args))
-		for i, arg := range e.Args {
-			parts[i] = mayBeNull(arg)
-		}
-		return expr.AnyOf(parts)
-	}
-	return expr.Predicate(expr.IsNull, e)
 }
 
 // rejectsNull reports whether a request's filter passes no row in which a column is null.

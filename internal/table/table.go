@@ -86,10 +86,22 @@ type Options struct {
 	NoPushdown bool
 	// NoIndexes leaves secondary indexes unused.
 	NoIndexes bool
+	// Columnar says when a columnar copy is read.
+	Columnar Preference
 	// MaxStaleness alone trades the answer for time: a lookup in the index of a
 	// mapped table may miss what others have written within it.
 	MaxStaleness time.Duration
 }
+
+// Preference says when to take a shortcut.
+type Preference uint8
+
+// A shortcut is taken where it costs less, or never, or wherever it can be.
+const (
+	ByCost Preference = iota
+	Never
+	Always
+)
 
 // Scan is a request being served.
 type Scan interface {
@@ -109,9 +121,15 @@ type Reader interface {
 	Next() (*vector.Batch, error)
 }
 
+// Prover is a Reader that can spare its caller some checks.
+type Prover interface {
+	// Proven has bit i set if every row of the last batch passes the i-th of Where's conjuncts.
+	Proven() uint64
+}
+
 // Access is how a scan reads, for EXPLAIN.
 type Access struct {
-	// Method is Get, Range Scan, Skip Scan, Full Scan, File Scan, Index Lookup or Index Only Scan.
+	// Method is Get, Range Scan, Skip Scan, Full Scan, File Scan, Columnar Scan, Index Lookup or Index Only Scan.
 	Method string
 	// Index names the index that is read, if any.
 	Index string
