@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"pghbase/internal/table"
 	"pghbase/internal/vector"
 )
 
@@ -23,7 +22,7 @@ type gatherer struct {
 	overflowed bool
 }
 
-func (g *gatherer) advance(budget int) (table.Scan, error) {
+func (g *gatherer) advance(budget int) (*scan, error) {
 	if g.hits == nil {
 		if err := g.start(); err != nil {
 			return nil, err
@@ -95,7 +94,7 @@ func (g *gatherer) gather() error {
 const sliceBytes = 24
 
 // covered answers from the entries, and from the rows that have changed since theirs were made.
-func (g *gatherer) covered() (table.Scan, error) {
+func (g *gatherer) covered() (*scan, error) {
 	s := g.newScan(indexOnlyScan)
 	if !g.overflowed {
 		s.readers = append(s.readers, &g.rows)
@@ -127,7 +126,7 @@ func (g *gatherer) covered() (table.Scan, error) {
 }
 
 // lookup fetches the row of each entry and of each changed key, once.
-func (g *gatherer) lookup() (_ table.Scan, err error) {
+func (g *gatherer) lookup() (_ *scan, err error) {
 	compare := g.keyOrder()
 	if compare == nil {
 		return nil, errUnfit

@@ -37,7 +37,7 @@ var errUnfit = errors.New("the index cannot serve the scan")
 // runner is a use being tried.
 type runner interface {
 	// advance returns a scan if the whole use is within a budget. That takes the runner's place.
-	advance(budget int) (table.Scan, error)
+	advance(budget int) (*scan, error)
 	close()
 }
 
@@ -57,10 +57,13 @@ func (t *Table) race(ctx context.Context, request *table.Request, uses []*use) (
 	for budget := firstBudget; ; budget *= 2 {
 		for i, r := range runners {
 			scan, err := r.advance(budget)
-			if errors.Is(err, errUnfit) {
+			switch {
+			case errors.Is(err, errUnfit):
 				runners[i] = nil
-			} else if scan != nil || err != nil {
-				return scan, err
+			case err != nil:
+				return nil, err
+			case scan != nil:
+				return scan, nil
 			}
 		}
 		if runners = slices.DeleteFunc(runners, func(r runner) bool { return r == nil }); len(runners) == 0 {

@@ -27,7 +27,7 @@ type ranker struct {
 	found int
 }
 
-func (r *ranker) advance(budget int) (table.Scan, error) {
+func (r *ranker) advance(budget int) (*scan, error) {
 	if r.hits == nil {
 		if err := r.start(); err != nil {
 			return nil, err

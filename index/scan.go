@@ -146,9 +146,15 @@ type fetchReader struct {
 	fetcher fetcher
 	keys    [][]byte
 	arena   vector.Arena
+	// first is a batch that was fetched before it was asked for.
+	first *vector.Batch
 }
 
 func (r *fetchReader) Next() (*vector.Batch, error) {
+	if batch := r.first; batch != nil {
+		r.first = nil
+		return batch, nil
+	}
 	keys, err := r.feed.take(r)
 	if len(keys) == 0 {
 		return nil, err

@@ -75,7 +75,11 @@ func Base(source table.Source) table.Source {
 
 // Scan serves a request by an index if that is quicker. To find out, it may read entries and rows.
 func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, error) {
-	uses, err := t.undropped(ctx, request, t.uses(request))
+	uses := t.uses(request)
+	if scan, err := t.guess(ctx, request, uses); scan != nil || err != nil {
+		return scan, err
+	}
+	uses, err := t.undropped(ctx, request, uses)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,8 @@ type Database struct {
 	latest   atomic.Pointer[Catalog]
 	ledger   *ledger
 	analyzer analyzer
+	// known is a catalog that every gateway has caught up with, or nil.
+	known atomic.Pointer[Catalog]
 	// held has what this gateway's sessions and transactions are still using: see [Txn.hold].
 	held sync.Map
 	// littered says that some of it has been let go since the last sweep.

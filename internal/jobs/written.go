@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"slices"
 
 	"pghbase/catalog"
 	"pghbase/internal/pgerr"
@@ -28,5 +29,17 @@ func (t *Txn) checkWrittenNow(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	t.awaitDefinitions(ctx, c)
 	return t.checkWritten(func(id uint32) *catalog.Table { return c.byID()[id] })
+}
+
+// awaitDefinitions holds a commit until all gateways know the definitions that it wrote under.
+// One that still read a dropped index, or a truncated table's storage, would miss its rows.
+func (t *Txn) awaitDefinitions(ctx context.Context, c *Catalog) {
+	known := t.db.known.Load()
+	if known == c || known != nil && !slices.ContainsFunc(t.Written(), func(def *catalog.Table) bool { return known.byID()[def.ID] != def }) {
+		return
+	}
+	t.db.gateway.AwaitEpoch(ctx)
+	t.db.known.Store(c)
 }

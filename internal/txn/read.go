@@ -16,7 +16,8 @@ type Reader struct {
 
 	s *Statement
 	judge
-	self id
+	self     id
+	guessing bool
 
 	found  []Version
 	older  []lookup
@@ -32,6 +33,12 @@ func (s *Statement) Reader(ctx context.Context, table string) (*Reader, error) {
 		return nil, err
 	}
 	r := s.reader(table, taken)
+	s.mu.Lock()
+	r.guessing = s.guessing
+	s.mu.Unlock()
+	if r.guessing {
+		return r, nil
+	}
 	s.t.mu.Lock()
 	defer s.t.mu.Unlock()
 	// The store can leave out what is too new to be seen, however much there is of it.
@@ -76,6 +83,9 @@ func (r *Reader) Resolve(ctx context.Context, block *store.Block) ([]Version, er
 		}
 		v.Key, v.Position = row.Key(), i
 		if !seen {
+			if r.guessing {
+				return nil, ErrWrongGuess
+			}
 			r.older = append(r.older, lookup{key: v.Key, before: v.Stamp, item: len(r.found)})
 			v.deleted = true
 		} else if !v.liveAt(r.clock) {
@@ -118,6 +128,12 @@ func (r *Reader) Get(ctx context.Context, keys [][]byte) ([]Version, error) {
 	return r.Resolve(ctx, block)
 }
 
+// Close ends the life of what Get returned, so that its buffer can be used again.
+func (r *Reader) Close() {
+	r.block.Release()
+	r.block = nil
+}
+
 // Scan shows visit the keys of a range in order, some at a time.
 func (r *Reader) Scan(ctx context.Context, keys store.Range, visit func([]Version) error) error {
 	err := eachBlock(ctx, r.s.t.g.store, store.Scan{Read: r.Read, Ranges: []store.Range{keys}}, func(block *store.Block) error {
@@ -131,58 +147,4 @@ func (r *Reader) Scan(ctx context.Context, keys store.Range, visit func([]Versio
 		return err
 	}
 	return r.End(ctx)
-}
-
-// Only reads one key for a statement that reads nothing else from any table. It
-// then needs no snapshot of its own, so the answer usually costs a single Get.
-// The result has one version or none. Stats may be nil.
-func (s *Statement) Only(ctx context.Context, table string, key []byte, stats *store.Stats) ([]Version, error) {
-	if found, ok, err := s.top(ctx, table, key, stats); ok || err != nil {
-		return found, err
-	}
-	r, err := s.Reader(ctx, table)
-	if err != nil {
-		return nil, err
-	}
-	r.Read.Stats = stats
-	return r.Get(ctx, [][]byte{key})
-}
-
-// top answers if the key's top version is visible in a snapshot that the gateway
-// has already. Being on top, it is also the newest committed at the time of the Get.
-func (s *Statement) top(ctx context.Context, table string, key []byte, stats *store.Stats) (found []Version, ok bool, err error) {
-	g := s.t.g
-	g.mu.Lock()
-	noted, asked, self := g.latest, g.asked, s.t.id
-	g.mu.Unlock()
-	s.mu.Lock()
-	// A writer needs its opening call anyway.
-	needless := s.repeatable || s.writes || s.snapshot != nil
-	s.mu.Unlock()
-	// An old snapshot would show expired rows.
-	if needless || !within(asked, trustFor) {
-		return nil, false, nil
-	}
-	r := Reader{Read: Cells(table), s: s, judge: judge{snapshot: noted, state: g.state}, self: self}
-	r.Read.Stats = stats
-	block, err := g.store.Get(ctx, r.Read, [][]byte{key})
-	if err != nil {
-		return nil, false, err
-	}
-	defer block.Release()
-	v := Version{Key: key, header: header{deleted: true}}
-	if row := block.Row(0); len(row) > 0 {
-		if _, err := v.next(row); err != nil {
-			return nil, false, err
-		}
-		if seen, err := r.sees(ctx, &v); !seen {
-			return nil, false, err
-		}
-	}
-	if v.liveAt(noted.clock) {
-		v.Value = slices.Clone(v.Value)
-		found = []Version{v}
-	}
-	// A dead gateway's own versions may have been vacuumed.
-	return found, true, s.vouch(ctx)
 }

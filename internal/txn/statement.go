@@ -29,6 +29,8 @@ type Statement struct {
 	// opening is not nil while the snapshot is being taken, and closed afterwards.
 	opening  chan struct{}
 	snapshot *snapshot
+	// guessing says that snapshot is the gateway's, during a Guess.
+	guessing bool
 	writes   bool
 	// spare is a ticket whose stamp is unused.
 	spare ticket

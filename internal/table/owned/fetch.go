@@ -44,4 +44,7 @@ func (f *Fetcher) Fetch(keys [][]byte) (*vector.Batch, error) {
 }
 
 // Close ends the life of the last batch. It is called once.
-func (f *Fetcher) Close() { f.decoder.Close() }
+func (f *Fetcher) Close() {
+	f.decoder.Close()
+	f.versions.Close()
+}
