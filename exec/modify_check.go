@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"pghbase/catalog"
 	"pghbase/internal/expr"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/vector"
@@ -32,7 +33,8 @@ func (m *modifier) beforeViolation(a *action, b *vector.Batch) (valid int, viola
 	valid, column := m.beforeNull(a.values, b.Sel)
 	if valid < b.Len() {
 		violation = pgerr.New(pgerr.NotNullViolation,
-			"null value in column %q of relation %q violates not-null constraint", def.Columns[column].Name, def.Name)
+			"null value in column %q of relation %q violates not-null constraint", def.Columns[column].Name, def.Name).
+			About(pgerr.Object{Schema: def.Schema, Table: def.Name, Column: def.Columns[column].Name})
 	}
 	if len(m.checks) == 0 || a.kind == plan.Delete {
 		return valid, violation, nil
@@ -50,16 +52,17 @@ func (m *modifier) beforeViolation(a *action, b *vector.Batch) (valid int, viola
 			return 0, nil, err
 		}
 		if len(broken) > 0 {
-			valid, violation = slices.Index(b.Sel, broken[0]), checkViolation(def.Name, m.node.Checks[i].Name)
+			valid, violation = slices.Index(b.Sel, broken[0]), checkViolation(def, m.node.Checks[i].Name)
 		}
 	}
 	return valid, violation, nil
 }
 
-func checkViolation(table, check string) *pgerr.Error {
+func checkViolation(def *catalog.Table, check string) *pgerr.Error {
 	if check == "" {
-		return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent ALTER TABLE of %q", table).
+		return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent ALTER TABLE of %q", def.Name).
 			WithHint("The transaction might succeed if retried.")
 	}
-	return pgerr.New(pgerr.CheckViolation, "new row for relation %q violates check constraint %q", table, check)
+	return pgerr.New(pgerr.CheckViolation, "new row for relation %q violates check constraint %q", def.Name, check).
+		About(pgerr.Object{Schema: def.Schema, Table: def.Name, Constraint: check})
 }

@@ -23,6 +23,7 @@ func errorResponse(severity string, e *pgerr.Error, sql string) *pgproto3.ErrorR
 	r := &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code),
 		Message: fieldText(e.Message), Detail: fieldText(e.Detail), Hint: fieldText(e.Hint), Where: fieldText(e.Where),
+		SchemaName: e.Object.Schema, TableName: e.Object.Table, ColumnName: e.Object.Column, ConstraintName: e.Object.Constraint,
 	}
 	if e.Offset > 0 && sql != "" {
 		// Clients count in characters.

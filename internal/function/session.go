@@ -35,6 +35,8 @@ func init() {
 			"pg_client_encoding()", "UTF8").stable(),
 		scalar("pg_is_in_recovery", sig(), tBool, constant(func(*Call) types.Datum { return types.Datum{} }),
 			"False, because every gateway takes writes. Drivers ask this to find a primary.", "pg_is_in_recovery()", "f").stable(),
+		scalar("pg_advisory_unlock_all", sig(), types.Void, constant(func(*Call) types.Datum { return types.Datum{} }),
+			"Does nothing, as no advisory lock can be held. Connection pools call it.", "pg_advisory_unlock_all()", "").volatile(),
 		scalar("pg_sleep", sig(tFloat8), types.Void, perCall(sleep), "Waits for a number of seconds.", "pg_sleep(0.001)", "").volatile(),
 		scalar("pg_typeof", sig(Any), tText, typeOf, "The name of a value's type.", "pg_typeof(1 + 1.5)::text", "numeric").calledOnNull(),
 		scalar("pg_typeof", sig(types.Unknown), tText, typeOf, "The name of a value's type.", "pg_typeof('a')::text", "unknown").calledOnNull(),

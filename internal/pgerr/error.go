@@ -20,8 +20,13 @@ type Error struct {
 	Where string
 	// Offset is one more than the byte offset in the statement's text, or 0 for none.
 	Offset int
+	// Object is set where a constraint is broken.
+	Object Object
 	cause  error
 }
+
+// Object names what an error is about, so that a program need not read the message.
+type Object struct{ Schema, Table, Column, Constraint string }
 
 // New makes an error. The format may wrap a cause with %w.
 func New(code Code, format string, args ...any) *Error {
@@ -56,6 +61,13 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 func (e *Error) WithWhere(format string, args ...any) *Error {
 	c := *e
 	c.Where = fmt.Sprintf(format, args...)
+	return &c
+}
+
+// About returns a copy that names an object.
+func (e *Error) About(o Object) *Error {
+	c := *e
+	c.Object = o
 	return &c
 }
 

@@ -111,13 +111,13 @@ const (
 
 // DuplicateKey is the error for a second row with a primary key. Its row is by ordinal.
 func DuplicateKey(def *catalog.Table, row []types.Datum, text *types.Context) *pgerr.Error {
-	return Duplicate(def.KeyConstraint(), DescribeKey(def, row, text))
+	return Duplicate(def, def.KeyConstraint(), DescribeKey(def, row, text))
 }
 
 // Duplicate is the error for a key, printed as by DescribeKey, that a constraint allows once.
-func Duplicate(constraint, key string) *pgerr.Error {
+func Duplicate(def *catalog.Table, constraint, key string) *pgerr.Error {
 	return pgerr.New(pgerr.UniqueViolation, "duplicate key value violates unique constraint %q", constraint).
-		WithDetail("Key %s already exists.", key)
+		WithDetail("Key %s already exists.", key).About(pgerr.Object{Schema: def.Schema, Table: def.Name, Constraint: constraint})
 }
 
 // DescribeKey prints a row's primary key as "(a, b)=(1, 2)".

@@ -2,6 +2,7 @@ package txn
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -155,8 +156,18 @@ func (w *writer) clearTurn() {
 }
 
 // awaitTurn pauses until another look at the waiting row is worth its cost.
-func (w *writer) awaitTurn(ctx context.Context) error {
+func (w *writer) awaitTurn(ctx context.Context) (err error) {
 	g := w.g
+	if limit := w.t.LockTimeout; limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, w.turn.met.Add(limit), errLockTimeout)
+		defer cancel()
+		defer func() {
+			if errors.Is(context.Cause(ctx), errLockTimeout) {
+				err = errLockTimeout
+			}
+		}()
+	}
 	poll := time.NewTimer(localPoll)
 	defer poll.Stop()
 	for woken := false; ; woken = true {
@@ -224,3 +235,5 @@ func (s *Statement) swapPlace(w *waiter) (old *waiter) {
 	old, s.place = s.place, w
 	return old
 }
+
+var errLockTimeout = pgerr.New(pgerr.LockNotAvailable, "canceling statement due to lock timeout")

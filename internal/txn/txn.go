@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"pghbase/internal/pgerr"
 )
@@ -17,6 +18,8 @@ type Txn struct {
 	Repeatable bool
 	// ChangesCatalog makes the commit, if it has writes, add one to the epoch.
 	ChangesCatalog bool
+	// LockTimeout, if not 0, is how long a write may wait for one key.
+	LockTimeout time.Duration
 
 	g *Gateway
 

@@ -43,7 +43,7 @@ func (w *writer) duplicate(b *txn.Batch, row int, result txn.Result) error {
 	if n < 0 {
 		return table.DuplicateKey(k.def, values, w.request.Text)
 	}
-	return table.Duplicate(k.def.Name, w.t.indexes[n].DescribeKey(values, w.request.Text))
+	return table.Duplicate(w.t.def, k.def.Name, w.t.indexes[n].DescribeKey(values, w.request.Text))
 }
 
 // DescribeKey prints the keys among an entry's columns, none of them null, as "(a, lower(b))=(1, x)".
