@@ -33,8 +33,8 @@ type Table struct {
 	Kind         Kind
 	Access
 	Columns []Column
-	// Key lists the primary key's columns, by ordinal. Those are NotNull. An owned
-	// table without one has a hidden key.
+	// Key lists the primary key's columns, by ordinal. Those are NotNull, unless a
+	// mapped table says otherwise. An owned table without one has a hidden key.
 	Key []int
 	// KeyName is the name of the primary key's constraint.
 	KeyName string `json:",omitempty"`

@@ -17,7 +17,7 @@ var layers = []string{
 	"internal/txn",
 	"catalog",
 	"internal/table internal/statistics",
-	"index",
+	"index internal/importer",
 	"planner",
 	"exec",
 	"internal/jobs",

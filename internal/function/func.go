@@ -111,9 +111,10 @@ type Env struct {
 	// StatementStart is a Timestamptz.
 	StatementStart int64
 	Session        Session
-	// Sequences and Indexes are nil while a statement is planned.
-	Sequences Sequences
-	Indexes   Indexes
+	// Sequences, Indexes and Definitions are nil while a statement is planned.
+	Sequences   Sequences
+	Indexes     Indexes
+	Definitions Definitions
 }
 
 // Session answers the functions that ask about the session.

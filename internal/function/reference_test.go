@@ -20,7 +20,7 @@ const (
 
 var chapterOrder = []string{
 	"Comparisons", arithmetic, mathematics, stringsTitle, binaryStrings, patterns, formattingTitle, datesTitle,
-	"Network addresses", jsonTitle, arrays, sets, aggregates, statistics, "Window functions", "Sequences", "Indexes", "Session",
+	"Network addresses", jsonTitle, arrays, sets, aggregates, statistics, "Window functions", "Sequences", "Indexes", "Definitions", "Session",
 }
 
 func TestReferenceIsCurrent(t *testing.T) {

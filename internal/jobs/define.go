@@ -50,6 +50,8 @@ type definition struct {
 func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outcome, err error) {
 	ctx := c.Env.Ctx
 	switch planned := command.(type) {
+	case *plan.ImportSchema:
+		return t.importSchema(planned, c, searchPath)
 	case *plan.AlterTable:
 		command, err = withMissingValues(planned, c.Env)
 	case *plan.CreateIndex:

@@ -115,12 +115,8 @@ func (w *rowWork) prove(proof plan.Proof) error {
 
 // query runs one statement, and counts the rows that it yields or changes.
 func (w *rowWork) query(sql string) (int64, error) {
-	parsed, err := planner.Parse(sql)
-	if err != nil {
-		return 0, err
-	}
 	c := &planner.Context{Catalog: w.txn.own, Env: w.context.Env, Simple: true, Options: w.context.Options, TempSchema: w.def.Schema, Refreshing: true}
-	statement, err := planner.Plan(parsed[0], c)
+	statement, err := planSQL(sql, c)
 	if err != nil {
 		return 0, err
 	}

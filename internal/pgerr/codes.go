@@ -119,6 +119,7 @@ const (
 	FDWColumnNameNotFound           Code = "HV005"
 	FDWInvalidOptionName            Code = "HV00D"
 	FDWOptionNameNotFound           Code = "HV00J"
+	FDWSchemaNotFound               Code = "HV00Q"
 	FDWTableNotFound                Code = "HV00R"
 	FDWInvalidAttributeValue        Code = "HV024"
 	InternalError                   Code = "XX000"

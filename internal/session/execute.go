@@ -169,7 +169,8 @@ func (s *Session) start(p *Portal) error {
 	p.env = s.env(p.scope.ctx, max(s.tx.start, types.FromTime(time.Now())))
 	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
 	p.indexes = jobs.Indexes{Session: s.own, Catalog: p.planned.catalog, Statement: p.reading}
-	p.env.Sequences, p.env.Indexes = &p.sequences, &p.indexes
+	p.definitions = jobs.Definitions{Session: s.own, Catalog: p.planned.catalog}
+	p.env.Sequences, p.env.Indexes, p.env.Definitions = &p.sequences, &p.indexes, &p.definitions
 	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: now.current.memory}
 	s.tx.txn.Scanning(p.planned.Scanned)
 	switch c := command.(type) {

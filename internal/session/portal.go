@@ -38,8 +38,9 @@ type Portal struct {
 	env     function.Env
 	context exec.Context
 	// sequences and indexes are what env points at.
-	sequences jobs.Sequences
-	indexes   jobs.Indexes
+	sequences   jobs.Sequences
+	indexes     jobs.Indexes
+	definitions jobs.Definitions
 	// defined is the outcome of a command that changes definitions.
 	defined jobs.Outcome
 	// unsent selects the rows of batch that a row limit held back.

@@ -126,7 +126,9 @@ func DescribeKey(def *catalog.Table, row []types.Datum, text *types.Context) str
 	for i, ordinal := range def.Key {
 		c := def.Columns[ordinal]
 		names[i] = function.QuoteIdentifier(c.Name)
-		values[i] = string(types.TextFormatter(c.Type, text)(nil, row[ordinal]))
+		if values[i] = "null"; !row[ordinal].Null {
+			values[i] = string(types.TextFormatter(c.Type, text)(nil, row[ordinal]))
+		}
 	}
 	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(values, ", ") + ")"
 }

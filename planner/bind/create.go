@@ -27,8 +27,16 @@ func (b *binder) createForeignTable(s *ast.CreateForeignTableStmt) *plan.CreateT
 	}
 	c := b.createTable(s.BaseStmt, kind)
 	c.Table.Options = b.options(s.Options)
+	// Some encodings have a NULL for parts of a row key, so there the word counts even in a primary key.
+	for _, n := range s.BaseStmt.TableElts {
+		if column := n.GetColumnDef(); kind == catalog.Mapped && !b.failed() && slices.ContainsFunc(column.GetConstraints(), saysNull) {
+			c.Table.Columns[c.Table.Named(column.Colname)].NotNull = false
+		}
+	}
 	return c
 }
+
+func saysNull(n *ast.Node) bool { return n.GetConstraint().Contype == ast.ConstrType_CONSTR_NULL }
 
 func (b *binder) createTable(s *ast.CreateStmt, kind catalog.Kind) *plan.CreateTable {
 	b.refuse(nowhere, feature{"partitioning", s.Partspec != nil || s.Partbound != nil}, feature{"inheritance", s.InhRelations != nil},

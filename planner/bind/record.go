@@ -41,7 +41,7 @@ func (b *binder) wholeRow(r *relation, s *scope) *expr.Expr {
 	}
 	switch {
 	case r.present != nil:
-	case r.table != nil && len(r.table.Key) > 0:
+	case r.table != nil && len(r.table.Key) > 0 && r.table.Columns[r.table.Key[0]].NotNull:
 		r.present = r.columns[r.table.Key[0]].value
 	default:
 		marked := b.Extend(*r.place, []*expr.Expr{expr.True})

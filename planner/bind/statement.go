@@ -61,6 +61,8 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 		return b.createSchema(s.CreateSchemaStmt), "CREATE SCHEMA"
 	case *ast.Node_CreateForeignTableStmt:
 		return b.createForeignTable(s.CreateForeignTableStmt), "CREATE FOREIGN TABLE"
+	case *ast.Node_ImportForeignSchemaStmt:
+		return b.importSchema(s.ImportForeignSchemaStmt), "IMPORT FOREIGN SCHEMA"
 	case *ast.Node_CreateStmt:
 		return b.createTable(s.CreateStmt, catalog.Owned), "CREATE TABLE"
 	case *ast.Node_CreateTableAsStmt:

@@ -82,3 +82,11 @@ func NoNulls(table, column string) Proof {
 		Failure: pgerr.New(pgerr.NotNullViolation, "column %q of relation %q contains null values", column, table),
 	}
 }
+
+// ImportSchema is IMPORT FOREIGN SCHEMA. Its names are as written.
+type ImportSchema struct {
+	Server, Remote, Local string
+	// Tables are those after LIMIT TO or, with Except, after EXCEPT.
+	Tables []string
+	Except bool
+}

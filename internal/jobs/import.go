@@ -1,0 +1,91 @@
+package jobs
+
+import (
+	"context"
+	"slices"
+
+	"pghbase/catalog"
+	"pghbase/exec"
+	"pghbase/internal/function"
+	"pghbase/internal/importer"
+	"pghbase/internal/pgerr"
+	"pghbase/internal/types"
+	"pghbase/planner"
+	"pghbase/planner/plan"
+)
+
+// propose serves both IMPORT FOREIGN SCHEMA and the function that shows its statements.
+func (db *Database) propose(ctx context.Context, c *plan.ImportSchema) ([]importer.Proposal, error) {
+	return importer.Propose(ctx, &importer.Request{Store: db.config.Store, Server: c.Server, Remote: c.Remote, Tables: c.Tables, Except: c.Except})
+}
+
+// importSchema creates the tables that a server proposes, each by its own CREATE FOREIGN TABLE.
+func (t *Txn) importSchema(command *plan.ImportSchema, c *exec.Context, searchPath []string) (o Outcome, err error) {
+	current, err := t.Refresh(c.Env.Ctx)
+	if err != nil {
+		return o, err
+	}
+	if command.Local != catalog.Temporary && !current.HasSchema(command.Local) {
+		return o, noSchema(command.Local)
+	}
+	proposals, err := t.db.propose(c.Env.Ctx, command)
+	if err != nil {
+		return o, err
+	}
+	planning := &planner.Context{Catalog: current, Env: c.Env, Simple: true, TempSchema: searchPath[0]}
+	for _, p := range proposals {
+		if p.Table == nil {
+			o.Notices = append(o.Notices, pgerr.Warning(pgerr.New(pgerr.FDWError, "skipping table %q: %s", p.Remote, p.Skipped)))
+			continue
+		}
+		create, err := planSQL(p.SQL(command.Local), planning)
+		if err == nil {
+			_, err = t.Define(create.Command, c, searchPath)
+		}
+		if err != nil {
+			return o, pgerr.From(err).At(-1).WithWhere("importing foreign table %q", p.Table.Name)
+		}
+		for _, note := range p.Notes {
+			o.Notices = append(o.Notices, pgerr.Note(pgerr.New(pgerr.SuccessfulCompletion, "foreign table %q: %s", p.Table.Name, note)))
+		}
+	}
+	return o, nil
+}
+
+// planSQL plans one statement that the gateway has written itself.
+func planSQL(sql string, c *planner.Context) (*plan.Statement, error) {
+	parsed, err := planner.Parse(sql)
+	if err != nil {
+		return nil, err
+	}
+	return planner.Plan(parsed[0], c)
+}
+
+// Definitions implements function.Definitions for one statement.
+type Definitions struct {
+	Session *Session
+	Catalog *Catalog
+}
+
+// Table implements function.Definitions.
+func (s *Definitions) Table(env *function.Env, text string) (string, error) {
+	schema, name, err := catalog.SplitName(text)
+	if err != nil {
+		return "", err
+	}
+	schemas := s.Session.schemasOf(env, schema)
+	at := slices.IndexFunc(schemas, func(schema string) bool { return s.Catalog.Snapshot.Table(schema, name) != nil })
+	if at < 0 {
+		return "", pgerr.New(pgerr.UndefinedTable, "relation %q does not exist", name)
+	}
+	return importer.DDL(s.Catalog.Snapshot.Table(schemas[at], name), s.Catalog.ByID), nil
+}
+
+// Import implements function.Definitions.
+func (s *Definitions) Import(env *function.Env, server, schema string, tables []string) (rows [][]types.Datum, _ error) {
+	proposals, err := s.Session.db.propose(env.Ctx, &plan.ImportSchema{Server: server, Remote: schema, Tables: tables})
+	for _, p := range proposals {
+		rows = append(rows, []types.Datum{textOrNull(p.Remote), textOrNull(p.SQL(""))})
+	}
+	return rows, err
+}
