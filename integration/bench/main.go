@@ -44,7 +44,9 @@ type clusterFlags struct {
 
 func (f *clusterFlags) start(ctx context.Context) (*servers.HBase, error) {
 	fmt.Fprintln(os.Stderr, "Starting HBase with Phoenix")
-	return servers.StartHBase(ctx, servers.HBaseConfig{Dir: f.Dir, Profile: servers.WithPhoenix, Heap: f.Heap, FullJIT: true})
+	return servers.StartHBase(ctx, servers.HBaseConfig{Dir: f.Dir, Profile: servers.WithPhoenix, Heap: f.Heap, FullJIT: true,
+		// HBase's default. The tests' ten reports a second would take a tenth of a core.
+		Properties: map[string]string{"hbase.regionserver.msginterval": "3000"}})
 }
 
 type runCommand struct {

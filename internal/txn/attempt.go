@@ -1,8 +1,6 @@
 package txn
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,6 +19,7 @@ type attempt struct {
 	events uint64
 	// order lists the ops by table and key.
 	order    []int
+	placed   []placed
 	changes  changes
 	findings []finding // by op
 	lookups  []lookup
@@ -36,35 +35,6 @@ type finding struct {
 	unseen bool
 	// awaited says that the attempt's own version is still to be met.
 	awaited bool
-}
-
-var errSameKey = errors.New("a row of a batch names one key twice")
-
-// arrange sorts the ops of the rows up to end, but stops before a row that repeats
-// a key, since one stamp allows one version. It returns where it stopped.
-func (w *writer) arrange(end int) (int, error) {
-	w.order = w.order[:0]
-	for i := w.start(w.next); i < w.start(end); i++ {
-		w.order = append(w.order, i)
-	}
-	compare := func(a, b int) int {
-		x, y := &w.ops[a], &w.ops[b]
-		if x.Table != y.Table {
-			return cmp.Compare(x.Table, y.Table)
-		}
-		return bytes.Compare(x.Key, y.Key)
-	}
-	slices.SortFunc(w.order, func(a, b int) int { return cmp.Or(compare(a, b), a-b) })
-	for n := 1; n < len(w.order); n++ {
-		if a, b := w.order[n-1], w.order[n]; compare(a, b) == 0 {
-			if w.ops[a].row == w.ops[b].row {
-				return 0, errSameKey
-			}
-			end = min(end, w.ops[b].row)
-		}
-	}
-	w.order = slices.DeleteFunc(w.order, func(i int) bool { return w.ops[i].row >= end })
-	return end, nil
 }
 
 // reading is the keys of one table that an attempt checks.
@@ -110,6 +80,9 @@ func (w *writer) inspect(ctx context.Context, put bool) error {
 // plan builds the puts, and lists the keys to check.
 func (w *writer) plan(put bool) (readings []reading) {
 	w.changes.reset()
+	if put {
+		w.changes.grow(len(w.order), len(w.data)*len(w.order)/len(w.ops))
+	}
 	w.findings = slices.Grow(w.findings[:0], len(w.ops))[:len(w.ops)]
 	w.lookups = slices.Grow(w.lookups[:0], len(w.order))
 	for rest := w.order; len(rest) > 0; {

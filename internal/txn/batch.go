@@ -110,6 +110,13 @@ func (b *Batch) Op(row, n int) Op { return b.ops[b.rows[row].first+n].Op }
 // Reset empties the batch, and ends the life of its results.
 func (b *Batch) Reset() { b.ops, b.rows, b.data = b.ops[:0], b.rows[:0], b.data[:0] }
 
+// reserve makes room for as much as another batch holds, and a little more.
+func (b *Batch) reserve(like *Batch) {
+	if cap(b.ops) == 0 {
+		b.ops, b.rows, b.data = make([]op, 0, len(like.ops)*9/8), make([]batchRow, 0, len(like.rows)*9/8), make(arena, 0, len(like.data)*9/8)
+	}
+}
+
 // start returns the position of a row's first op, or for Len the number of ops.
 func (b *Batch) start(row int) int {
 	if row == len(b.rows) {

@@ -45,6 +45,7 @@ func (l *Loader) Send(b *Batch) (*Batch, error) {
 		}
 		return nil, l.failed.Err()
 	}
+	next.reserve(b)
 	l.flights.Go(func() error {
 		// One batch's failure does not cancel the others: their puts would go unanswered.
 		results, err := l.s.Write(l.ctx, b)

@@ -47,6 +47,11 @@ func (c *changes) reset() {
 	c.parts, c.mutations, c.cells, c.values = c.parts[:0], c.mutations[:0], c.cells[:0], c.values[:0]
 }
 
+// grow makes room for some changes, and the bytes of their values.
+func (c *changes) grow(count, bytes int) {
+	c.mutations, c.cells, c.values = slices.Grow(c.mutations, count), slices.Grow(c.cells, count), slices.Grow(c.values, bytes)
+}
+
 // begin starts a part. It can be lazy, because the commit that makes it matter is not.
 func (c *changes) begin(table string) *store.Exchange {
 	c.parts = append(c.parts, store.Exchange{Read: Cells(table), Lazy: true})

@@ -3,6 +3,7 @@ package hbase
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"pghbase/internal/pgerr"
@@ -39,11 +40,16 @@ func (s *Store) Get(ctx context.Context, read store.Read, keys [][]byte) (*store
 
 // gather copies rows into one block.
 func gather(table string, rows []store.Row) (*store.Block, error) {
-	block := store.NewBlock()
+	size := 0
 	for _, row := range rows {
-		if len(block.Data)+len(row) > math.MaxInt32 {
-			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "%d rows of HBase table %q are larger than 2 GB", len(rows), table)
-		}
+		size += len(row)
+	}
+	if size > math.MaxInt32 {
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "%d rows of HBase table %q are larger than 2 GB", len(rows), table)
+	}
+	block := store.NewBlock()
+	block.Data = slices.Grow(block.Data, size)
+	for _, row := range rows {
 		block.Data = append(block.Data, row...)
 		block.EndRow()
 	}
