@@ -10,6 +10,8 @@ type Index struct {
 	ID   uint32
 	Name string
 	Keys []IndexKey
+	// Comment is the index's, and ConstraintComment that of its constraint.
+	Comment, ConstraintComment string `json:",omitempty"`
 	// Include names further columns whose values the entries hold.
 	Include []string `json:",omitempty"`
 	// Where is a SQL condition that rows must pass to have an entry, or empty.
@@ -95,6 +97,7 @@ func (t *Table) FinishIndex(id uint32) bool {
 			return false
 		}
 		built.Name, built.Constraint, built.Replaces = old.Name, old.Constraint, 0
+		built.Comment, built.ConstraintComment = old.Comment, old.ConstraintComment
 		t.DropIndex(old.ID)
 	}
 	built.State, built.Builder = Readable, 0

@@ -24,6 +24,8 @@ const (
 	View Kind = "view"
 	// Sequence has no rows but its counter.
 	Sequence Kind = "sequence"
+	// System relations are computed, and are in no snapshot.
+	System Kind = "system"
 )
 
 // Table is the definition of a table. It does not change once it is in a catalog.
@@ -38,7 +40,11 @@ type Table struct {
 	Key []int
 	// KeyName is the name of the primary key's constraint.
 	KeyName string `json:",omitempty"`
-	Options map[string]string
+	// KeyID is the OID of that constraint, and of the index that tools expect behind it.
+	KeyID uint32 `json:",omitempty"`
+	// Comment is what COMMENT ON set. The other two are those of the key's constraint and of its index.
+	Comment, KeyComment, KeyIndexComment string `json:",omitempty"`
+	Options                              map[string]string
 
 	// Storage numbers the place of an owned table's rows. TRUNCATE takes a new one.
 	Storage uint64   `json:",omitempty"`
@@ -79,6 +85,7 @@ func (t *Table) Object() string {
 	switch {
 	case t.Foreign():
 		return "foreign table"
+	case t.Kind == System:
 	case t.Kind != Owned:
 		return string(t.Kind)
 	case t.Query != nil:
@@ -127,6 +134,9 @@ type Column struct {
 	NotNull bool
 	// Default is a SQL expression, or empty for NULL.
 	Default string
+	// DefaultID is the OID of the default.
+	DefaultID uint32 `json:",omitempty"`
+	Comment   string `json:",omitempty"`
 	// Sequences lists the IDs of those that Default uses.
 	Sequences []uint32 `json:",omitempty"`
 	Identity  Identity `json:",omitempty"`
@@ -137,7 +147,9 @@ type Column struct {
 
 // Check is a CHECK constraint.
 type Check struct {
-	Name string
+	ID      uint32
+	Name    string
+	Comment string `json:",omitempty"`
 	// SQL is a condition over the table's columns.
 	SQL string
 }

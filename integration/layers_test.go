@@ -19,7 +19,7 @@ var layers = []string{
 	"internal/table internal/statistics",
 	"index internal/importer",
 	"planner",
-	"exec",
+	"exec internal/system",
 	"internal/jobs",
 	"internal/session",
 	"pgwire",

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"pghbase/catalog"
 	"pghbase/internal/expr"
 	"pghbase/planner/plan"
 )
@@ -123,7 +124,7 @@ func (o *optimizer) noteEstimates(root plan.Node) plan.Node {
 
 // noteTables lists the tables whose statistics the plan would have used.
 func (o *optimizer) noteTables(n plan.Node) {
-	if scan, ok := n.(*plan.Scan); ok && !slices.Contains(o.scanned, scan.Table.Def()) {
+	if scan, ok := n.(*plan.Scan); ok && scan.Table.Def().Kind != catalog.System && !slices.Contains(o.scanned, scan.Table.Def()) {
 		o.scanned = append(o.scanned, scan.Table.Def())
 	}
 }

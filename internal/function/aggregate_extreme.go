@@ -10,7 +10,7 @@ import (
 
 func init() {
 	for _, t := range orderedTypes {
-		if slices.Contains(sig(tBool, types.Name, tBytea, types.UUID, types.JSONB, types.Record), t.oid) {
+		if slices.Contains(sig(tBool, types.Name, tBytea, types.UUID, types.JSONB, types.Record, types.Char), t.oid) {
 			continue // PostgreSQL compares these, but has no min or max for them.
 		}
 		from := fmt.Sprintf("(x) FROM (VALUES (%s), (%s)) AS t(x)", t.literal(t.low), t.literal(t.high))

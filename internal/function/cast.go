@@ -136,7 +136,7 @@ func convert(q castQuestion) (conversion, bool) {
 	from, fromArray := q.from.Type().Element()
 	to, toArray := q.to.Type().Element()
 	switch {
-	case fromArray && toArray:
+	case fromArray && toArray && !q.to.IsVector():
 		element := lookupCast(castQuestion{typePair: typePair{from.OID, to.OID}})
 		if element == nil {
 			return conversion{}, false
@@ -203,6 +203,9 @@ func throughText(p typePair) *Func {
 	}))
 	// Times are written in the session's zone, and may be read from words such as "today".
 	if from := scalarOf(p.from); from == tTimestamptz || from == types.Record || categoryOf(scalarOf(p.to)) == 'D' {
+		f.stable()
+	}
+	if scalarOf(p.from).IsAlias() || scalarOf(p.to).IsAlias() {
 		f.stable()
 	}
 	return f

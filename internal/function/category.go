@@ -14,8 +14,10 @@ func categoryOf(oid types.OID) category {
 	switch oid {
 	case tBool:
 		return 'B'
-	case tInt2, tInt4, tInt8, tFloat4, tFloat8, tNumeric:
+	case tInt2, tInt4, tInt8, tFloat4, tFloat8, tNumeric, tOID:
 		return 'N'
+	case types.Char, types.NodeTree:
+		return 'Z'
 	case tText, types.Varchar, types.Bpchar, types.Name:
 		return stringCategory
 	case tDate, tTime, tTimestamp, tTimestamptz:
@@ -30,6 +32,9 @@ func categoryOf(oid types.OID) category {
 	if _, pseudo := pseudoTypes[oid]; pseudo || oid == types.Record || oid == types.Void {
 		return 'P'
 	}
+	if oid.IsAlias() {
+		return 'N'
+	}
 	if isArray(oid) {
 		return 'A'
 	}
@@ -39,7 +44,7 @@ func categoryOf(oid types.OID) category {
 // preferred reports whether the type wins ties in its category.
 func preferred(oid types.OID) bool {
 	switch oid {
-	case tBool, tFloat8, tText, tTimestamptz, tInterval, tInet:
+	case tBool, tFloat8, tText, tTimestamptz, tInterval, tInet, tOID:
 		return true
 	}
 	return false

@@ -35,6 +35,8 @@ var orderedTypes = []orderedType{
 	{types.UUID, "00000000-0000-0000-0000-000000000001", "a0000000-0000-0000-0000-000000000000", "uuid"},
 	{tInet, "9.0.0.1", "10.0.0.1", "inet"},
 	{types.JSONB, "1", "[1]", "jsonb"},
+	{tOID, "1", "4000000000", "oid"},
+	{types.Char, "a", "b", `"char"`},
 	{AnyArray, "{1,2}", "{1,3}", "int4[]"},
 	{oid: types.Record},
 }
@@ -82,6 +84,11 @@ func init() {
 			register("Comparisons", f)
 		}
 	}
+	// These have equality but no order, so the planner is not told that they are comparisons.
+	register("Comparisons",
+		operator("=", sig(types.XID, types.XID), tBool, comparing(Equal), "Equal.", "'1'::xid = '2'", "f"),
+		operator("<>", sig(types.XID, types.XID), tBool, comparing(NotEqual), "Not equal.", "'1'::xid <> '2'", "t"),
+		operator("=", sig(types.ACLItem, types.ACLItem), tBool, comparing(Equal), "Equal.", "NULL::aclitem = NULL", "NULL"))
 }
 
 func comparing(c Comparison) kernelMaker {

@@ -20,7 +20,7 @@ const (
 
 var chapterOrder = []string{
 	"Comparisons", arithmetic, mathematics, stringsTitle, binaryStrings, patterns, formattingTitle, datesTitle,
-	"Network addresses", jsonTitle, arrays, sets, aggregates, statistics, "Window functions", "Sequences", "Indexes", "Definitions", "Session",
+	"Network addresses", jsonTitle, arrays, sets, aggregates, statistics, "Window functions", "Sequences", "Indexes", "Definitions", "Session", "The catalog",
 }
 
 func TestReferenceIsCurrent(t *testing.T) {

@@ -13,7 +13,7 @@ const (
 	// AnyElement, AnyNonArray and AnyArray must agree exactly within a call.
 	AnyElement  types.OID = 2283
 	AnyNonArray types.OID = 2776
-	AnyArray    types.OID = 2277
+	AnyArray              = types.AnyArray
 	// AnyCompatible and AnyCompatibleArray are cast to their common type.
 	AnyCompatible      types.OID = 5077
 	AnyCompatibleArray types.OID = 5078
@@ -36,6 +36,7 @@ const (
 	tTimestamp   = types.Timestamp
 	tTimestamptz = types.Timestamptz
 	tInterval    = types.Interval
+	tOID         = types.ObjectID
 
 	tInt4Array   types.OID = 1007
 	tTextArray   types.OID = 1009

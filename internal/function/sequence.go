@@ -1,7 +1,6 @@
 package function
 
 import (
-	"bytes"
 	"context"
 
 	"pghbase/internal/types"
@@ -10,8 +9,6 @@ import (
 
 // Sequences serves the functions on sequences, which it knows by ID. It is safe for concurrent use.
 type Sequences interface {
-	// Find returns the ID of the relation that a text names.
-	Find(env *Env, name string) (int64, error)
 	// Next takes n values at once.
 	Next(ctx context.Context, id int64, n int) ([]int64, error)
 	Current(id int64) (int64, error)
@@ -20,42 +17,26 @@ type Sequences interface {
 }
 
 func init() {
-	// The binder turns a literal name into the ID.
-	for _, sequence := range []types.OID{tText, tInt8} {
-		register("Sequences",
-			scalar("nextval", sig(sequence), tInt8, nextValues, "Advances a sequence, given by name or by OID, and returns its new value.",
-				"nextval('tickets') > 0", "t").volatile(),
-			scalar("currval", sig(sequence), tInt8, rowwise(currentValue), "The value that this session last got from a sequence.",
-				"nextval('tickets') = currval('tickets')", "t").volatile(),
-			scalar("setval", sig(sequence, tInt8), tInt8, rowwise(setValue), "Sets a sequence's latest value.", "setval('tickets', 41)", "41").volatile(),
-			scalar("setval", sig(sequence, tInt8, tBool), tInt8, rowwise(setValue), "The same, or with false the value that it gives next.",
-				"setval('tickets', 42, false)", "42").volatile(),
-		)
-	}
-	register("Sequences", scalar("lastval", sig(), tInt8, rowwise(lastValue), "The current value of the sequence that this session last advanced.",
-		"nextval('tickets') = lastval()", "t").volatile())
-}
-
-func sequenceID(c *Call, sequence types.Datum) (int64, error) {
-	if c.Args[0].OID == tInt8 {
-		return sequence.Int, nil
-	}
-	return c.Env.Sequences.Find(c.Env, string(sequence.Bytes))
+	const sequence = types.Regclass
+	register("Sequences",
+		scalar("nextval", sig(sequence), tInt8, nextValues, "Advances a sequence and returns its new value.",
+			"nextval('tickets') > 0", "t").volatile(),
+		scalar("currval", sig(sequence), tInt8, rowwise(currentValue), "The value that this session last got from a sequence.",
+			"nextval('tickets') = currval('tickets')", "t").volatile(),
+		scalar("setval", sig(sequence, tInt8), tInt8, rowwise(setValue), "Sets a sequence's latest value.", "setval('tickets', 41)", "41").volatile(),
+		scalar("setval", sig(sequence, tInt8, tBool), tInt8, rowwise(setValue), "The same, or with false the value that it gives next.",
+			"setval('tickets', 42, false)", "42").volatile(),
+		scalar("lastval", sig(), tInt8, rowwise(lastValue), "The current value of the sequence that this session last advanced.",
+			"nextval('tickets') = lastval()", "t").volatile())
 }
 
 // nextValues takes the values of each run of rows that name one sequence in one go.
 func nextValues(c *Call) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector, sel []int32) error {
 		for len(sel) > 0 {
-			sequence, n := args[0].Get(int(sel[0])), 1
-			for ; n < len(sel); n++ {
-				if other := args[0].Get(int(sel[n])); other.Int != sequence.Int || !bytes.Equal(other.Bytes, sequence.Bytes) {
-					break
-				}
-			}
-			id, err := sequenceID(c, sequence)
-			if err != nil {
-				return err
+			id, n := args[0].Ints[sel[0]], 1
+			for n < len(sel) && args[0].Ints[sel[n]] == id {
+				n++
 			}
 			taken, err := c.Env.Sequences.Next(c.Env.Ctx, id, n)
 			if err != nil {
@@ -72,21 +53,14 @@ func nextValues(c *Call) Kernel {
 
 func currentValue(c *Call) rowFunc {
 	return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
-		value, err := sequenceID(c, args[0])
-		if err == nil {
-			value, err = c.Env.Sequences.Current(value)
-		}
+		value, err := c.Env.Sequences.Current(args[0].Int)
 		return types.Datum{Int: value}, buf, err
 	}
 }
 
 func setValue(c *Call) rowFunc {
 	return func(buf []byte, args []types.Datum) (types.Datum, []byte, error) {
-		id, err := sequenceID(c, args[0])
-		if err == nil {
-			err = c.Env.Sequences.Set(c.Env.Ctx, id, args[1].Int, len(args) == 2 || args[2].Int != 0)
-		}
-		return args[1], buf, err
+		return args[1], buf, c.Env.Sequences.Set(c.Env.Ctx, args[0].Int, args[1].Int, len(args) == 2 || args[2].Int != 0)
 	}
 }
 

@@ -38,8 +38,8 @@ func init() {
 		scalar("pg_advisory_unlock_all", sig(), types.Void, constant(func(*Call) types.Datum { return types.Datum{} }),
 			"Does nothing, as no advisory lock can be held. Connection pools call it.", "pg_advisory_unlock_all()", "").volatile(),
 		scalar("pg_sleep", sig(tFloat8), types.Void, perCall(sleep), "Waits for a number of seconds.", "pg_sleep(0.001)", "").volatile(),
-		scalar("pg_typeof", sig(Any), tText, typeOf, "The name of a value's type.", "pg_typeof(1 + 1.5)::text", "numeric").calledOnNull(),
-		scalar("pg_typeof", sig(types.Unknown), tText, typeOf, "The name of a value's type.", "pg_typeof('a')::text", "unknown").calledOnNull(),
+		scalar("pg_typeof", sig(Any), types.Regtype, typeOf, "A value's type.", "pg_typeof(1 + 1.5)::text", "numeric").calledOnNull(),
+		scalar("pg_typeof", sig(types.Unknown), types.Regtype, typeOf, "A value's type.", "pg_typeof('a')::text", "unknown").calledOnNull(),
 		scalar("num_nulls", sig(Any), tInt4, countArguments(true), "How many arguments are null.", "num_nulls(1, NULL, 'a')", "1").variadic().calledOnNull(),
 		scalar("num_nonnulls", sig(Any), tInt4, countArguments(false), "How many arguments are not null.",
 			"num_nonnulls(1, NULL, 'a')", "2").variadic().calledOnNull(),
@@ -119,7 +119,7 @@ func sleep(c *Call) kernelMaker {
 	})
 }
 
-var typeOf = constant(func(c *Call) types.Datum { return textDatum(typeName(c.Args[0].OID)) })
+var typeOf = constant(func(c *Call) types.Datum { return types.Datum{Int: int64(c.Args[0].OID)} })
 
 func countArguments(null bool) kernelMaker {
 	return always(func(out *vector.Vector, args []*vector.Vector, sel []int32) error {

@@ -72,6 +72,9 @@ func (d *definition) alterTable(c *plan.AlterTable) error {
 }
 
 func (d *definition) rename(c *plan.Rename) error {
+	if err := d.notSystem(c.Name); err != nil {
+		return err
+	}
 	def, name := d.findName(c.Name)
 	switch {
 	case def == nil:

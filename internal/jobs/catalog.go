@@ -9,6 +9,7 @@ import (
 	"pghbase/index"
 	"pghbase/internal/expr"
 	"pghbase/internal/function"
+	"pghbase/internal/system"
 	"pghbase/internal/table"
 	"pghbase/internal/table/files"
 	"pghbase/internal/table/mapped"
@@ -26,15 +27,40 @@ type Catalog struct {
 	sources sync.Map // *catalog.Table to table.Source
 	indexed sync.Once
 	ids     map[uint32]*catalog.Table
+	// described makes system.
+	described sync.Once
+	system    *system.Catalog
+}
+
+// SeenBy returns the catalog as system relations and functions show it to a session.
+func (c *Catalog) SeenBy(session function.Session, own *Session) types.Objects {
+	if c == nil {
+		return nil
+	}
+	c.described.Do(func() { c.system = system.NewCatalog(c.Snapshot, c) })
+	return &system.Context{Catalog: c.system, Session: session, TempSchema: own.TempSchema}
+}
+
+// HasSchema also knows the system's schemas.
+func (c *Catalog) HasSchema(name string) bool {
+	return c.Snapshot.HasSchema(name) || catalog.IsSystem(name)
 }
 
 // Table opens a table, without I/O. It returns nil if there is no such table.
 func (c *Catalog) Table(schema, name string) (table.Source, error) {
+	if catalog.IsSystem(schema) {
+		return system.Lookup(schema, name), nil
+	}
 	return c.source(c.Snapshot.Table(schema, name))
 }
 
 // TableByID is Table for a table that may have been renamed.
-func (c *Catalog) TableByID(id uint32) (table.Source, error) { return c.source(c.byID()[id]) }
+func (c *Catalog) TableByID(id uint32) (table.Source, error) {
+	if id < firstID {
+		return system.LookupID(id), nil
+	}
+	return c.source(c.byID()[id])
+}
 
 func (c *Catalog) byID() map[uint32]*catalog.Table {
 	c.indexed.Do(func() {

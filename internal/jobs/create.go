@@ -18,7 +18,7 @@ func (d *definition) createSchema(c *plan.CreateSchema) error {
 	case strings.HasPrefix(c.Name, "pg_"):
 		return pgerr.New(pgerr.ReservedName, "unacceptable schema name %q", c.Name).
 			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
-	case d.HasSchema(c.Name):
+	case d.HasSchema(c.Name) || catalog.IsSystem(c.Name):
 		d.skipped = true
 		return d.skip(c.IfNotExists, pgerr.New(pgerr.DuplicateSchema, "schema %q already exists", c.Name), pgerr.DuplicateSchema)
 	}
@@ -35,12 +35,16 @@ func (d *definition) createTable(c *plan.CreateTable) error {
 		d.skipped = true
 		return d.skip(c.IfNotExists, nameTaken(def.Name), pgerr.DuplicateTable)
 	case d.HasSchema(def.Schema):
-	case catalog.IsTemporary(def.Schema):
-		d.AddSchema(def.Schema, 0, d.txn.db.gateway.ID())
-	default:
+	case catalog.IsSystem(def.Schema):
+		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to create %q", def.Schema+"."+def.Name).
+			WithDetail("System catalog modifications are currently disallowed.")
+	case !catalog.IsTemporary(def.Schema):
 		return noSchema(def.Schema)
 	}
-	def.ID, d.defined = d.newID(), def
+	if def.ID, d.defined = d.newID(), def; !d.HasSchema(def.Schema) {
+		// An OID need only be unique among its kind, and drawing no other keeps a replay in step.
+		d.AddSchema(def.Schema, def.ID, d.txn.db.gateway.ID())
+	}
 	for _, index := range def.Indexes {
 		index.State = catalog.Readable
 	}
@@ -75,7 +79,26 @@ func (d *definition) install(def *catalog.Table, sequences []*catalog.Table) err
 		d.newStorage(sequence)
 		d.PutTable(sequence)
 	}
+	d.numberParts(def)
 	return nil
+}
+
+// numberParts gives an OID to each constraint and default that is new.
+func (d *definition) numberParts(def *catalog.Table) {
+	number := func(id *uint32, exists bool) {
+		if !exists {
+			*id = 0
+		} else if *id == 0 {
+			*id = d.newID()
+		}
+	}
+	number(&def.KeyID, len(def.Key) > 0)
+	for i := range def.Checks {
+		number(&def.Checks[i].ID, true)
+	}
+	for i, c := range def.Columns {
+		number(&def.Columns[i].DefaultID, c.Default != "")
+	}
 }
 
 // nameKeys puts a table in the catalog, and makes sure that its key and indexes have names of their own.
@@ -122,6 +145,9 @@ func constraintColumns(index *catalog.Index) (names []string) {
 func (d *definition) checkReferences(def *catalog.Table) error {
 	for _, use := range uses(def) {
 		used := d.ByID(use.id)
+		if use.id < firstID {
+			continue // A system relation is never dropped.
+		}
 		if used == nil || slices.ContainsFunc(use.columns, func(id int) bool { return used.Ordinal(id) < 0 }) {
 			return pgerr.New(pgerr.SerializationFailure, "something that %s %q uses was dropped by a concurrent transaction", def.Object(), def.Name)
 		}

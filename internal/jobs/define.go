@@ -10,6 +10,7 @@ import (
 	"pghbase/catalog"
 	"pghbase/exec"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/system"
 	"pghbase/planner/plan"
 )
 
@@ -187,6 +188,22 @@ func (d *definition) find(name plan.Name) *catalog.Table {
 	for _, schema := range d.schemasOf(name) {
 		if t := d.Table(schema, name.Name); t != nil {
 			return t
+		}
+	}
+	return nil
+}
+
+// notSystem refuses a name that leads to a system relation.
+func (d *definition) notSystem(name plan.Name) error {
+	schemas := d.schemasOf(name)
+	if name.Schema == "" && len(schemas) > 0 {
+		schemas = catalog.LookupOrder(schemas[0], schemas[1:])
+	}
+	for _, schema := range schemas {
+		if d.Table(schema, name.Name) != nil {
+			break
+		} else if system.Lookup(schema, name.Name) != nil {
+			return catalog.Unchangeable(name.Name)
 		}
 	}
 	return nil

@@ -33,6 +33,9 @@ func (d *definition) dropTables(c *plan.Drop) error {
 
 // toDrop returns nil for a name that is skipped.
 func (d *definition) toDrop(c *plan.Drop, name plan.Name) (*catalog.Table, error) {
+	if err := d.notSystem(name); err != nil {
+		return nil, err
+	}
 	object := strings.ToLower(c.Object)
 	missing := pgerr.New(pgerr.UndefinedTable, "%s %q does not exist", object, name.Name)
 	switch t := d.find(name); {
@@ -61,7 +64,9 @@ func (d *definition) toDrop(c *plan.Drop, name plan.Name) (*catalog.Table, error
 func (d *definition) dropSchemas(c *plan.Drop) error {
 	var found []string
 	for _, name := range c.Names {
-		if !d.HasSchema(name.Name) {
+		if catalog.IsSystem(name.Name) {
+			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", name.Name)
+		} else if !d.HasSchema(name.Name) {
 			if err := d.skip(c.IfExists, noSchema(name.Name), pgerr.SuccessfulCompletion); err != nil {
 				return err
 			}

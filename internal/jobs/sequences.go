@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"pghbase/catalog"
-	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
 )
 
@@ -31,20 +30,6 @@ type Sequences struct {
 	// batched and asked are the IDs of the last sequences that gave several values
 	// at once, and that were asked for their current one.
 	batched, asked uint32
-}
-
-// Find implements function.Sequences.
-func (s *Sequences) Find(env *function.Env, text string) (int64, error) {
-	schema, name, err := catalog.SplitName(text)
-	if err != nil {
-		return 0, err
-	}
-	for _, schema := range s.Session.schemasOf(env, schema) {
-		if def := s.Catalog.Snapshot.Table(schema, name); def != nil {
-			return int64(def.ID), nil
-		}
-	}
-	return 0, pgerr.New(pgerr.UndefinedTable, "relation %q does not exist", name)
 }
 
 // with runs a step on a sequence and on what the session has had from it. Change

@@ -171,6 +171,7 @@ func (s *Session) start(p *Portal) error {
 	p.indexes = jobs.Indexes{Session: s.own, Catalog: p.planned.catalog, Statement: p.reading}
 	p.definitions = jobs.Definitions{Session: s.own, Catalog: p.planned.catalog}
 	p.env.Sequences, p.env.Indexes, p.env.Definitions = &p.sequences, &p.indexes, &p.definitions
+	p.env.Objects = p.planned.codecs.context.Objects
 	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: now.current.memory}
 	s.tx.txn.Scanning(p.planned.Scanned)
 	switch c := command.(type) {

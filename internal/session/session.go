@@ -128,7 +128,9 @@ func (s *Session) SearchPath() []string {
 	catalog := s.catalog.Load()
 	for _, name := range s.settings().current.searchPath {
 		if name == "$user" {
-			name = s.login.User
+			if name = s.login.User; name == Superuser {
+				continue // The first superuser has the name of a schema that nothing can be created in.
+			}
 		}
 		if catalog != nil && catalog.HasSchema(name) && !slices.Contains(path, name) {
 			path = append(path, name)

@@ -171,10 +171,11 @@ func (s *Session) plan(ctx context.Context, st *Statement, catalog *jobs.Catalog
 		return nil
 	}
 	p := &planned{Statement: &plan.Statement{Params: st.params}, catalog: catalog, settings: v}
-	p.codecs.context.Zone = v.zone
+	p.codecs.context = types.Context{Zone: v.zone, Objects: catalog.SeenBy(s, s.own)}
 	var err error
 	if st.parsed != nil {
 		env := s.env(ctx, types.FromTime(time.Now()))
+		env.Objects = p.codecs.context.Objects
 		c := &planner.Context{Catalog: catalog, Env: &env, Params: st.params, Simple: st.simple, Options: v.options, TempSchema: s.own.TempSchema}
 		c.Memory, c.Growth = v.memory, s.tx.txn.Growth
 		if p.Statement, err = planner.Plan(st.parsed, c); err != nil {

@@ -32,13 +32,17 @@ func checkSize(src []byte, size int) error {
 
 // BinaryParser returns the type's receive function.
 func BinaryParser(t Type) Parser {
-	if element, ok := t.Element(); ok {
+	if element, ok := t.Element(); t.OID.IsVector() {
+		return vectorReceiver(t.OID, arrayReceiver(element, BinaryParser(element)))
+	} else if ok {
 		return arrayReceiver(element, BinaryParser(element))
 	}
 	if t.Kind() != KindBytes {
 		return t.modifying(fixedReceiver(t.OID))
 	}
 	switch t.OID {
+	case Char:
+		return receiveChar
 	case Bytea:
 		return func(buf, src []byte) (Datum, []byte, error) { return Datum{Bytes: src}, buf, nil }
 	case UUID, Interval:
@@ -70,7 +74,7 @@ func sized(size func([]byte) int, parse func(dst, src []byte) ([]byte, error)) P
 }
 
 func fixedReceiver(oid OID) Parser {
-	size := int(oid.Size())
+	size, unsigned := int(oid.Size()), oid.unsigned()
 	return func(buf, src []byte) (Datum, []byte, error) {
 		if err := checkSize(src, size); err != nil {
 			return Datum{}, buf, err
@@ -85,6 +89,9 @@ func fixedReceiver(oid OID) Parser {
 			n = int64(int32(binary.BigEndian.Uint32(src)))
 		default:
 			n = int64(binary.BigEndian.Uint64(src))
+		}
+		if unsigned {
+			n = int64(uint32(n))
 		}
 		switch oid {
 		case Float4:
@@ -119,7 +126,9 @@ func BinaryFormatter(t Type) Formatter {
 		return formatBoolByte
 	case Int2:
 		return func(dst []byte, d Datum) []byte { return binary.BigEndian.AppendUint16(dst, uint16(d.Int)) }
-	case Int4, Date:
+	case Char:
+		return func(dst []byte, d Datum) []byte { return append(dst, ascii.Peek(d.Bytes)) }
+	case Int4, Date, ObjectID, XID, Regproc, Regprocedure, Regclass, Regtype, Regnamespace, Regrole:
 		return func(dst []byte, d Datum) []byte { return appendInt32(dst, int(d.Int)) }
 	case Int8, Time, Timestamp, Timestamptz:
 		return func(dst []byte, d Datum) []byte { return binary.BigEndian.AppendUint64(dst, uint64(d.Int)) }

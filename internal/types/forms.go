@@ -23,10 +23,23 @@ type Formatter func(dst []byte, d Datum) []byte
 
 // TextParser returns the type's input function. It reads c now, and a nil c means UTC.
 func TextParser(t Type, c *Context) Parser {
-	if element, ok := t.Element(); ok {
+	switch element, isArray := t.Element(); {
+	case t.OID.IsVector():
+		return vectorParser(element)
+	case isArray:
 		return arrayParser(element, TextParser(element, c))
+	case t.OID.IsAlias():
+		return aliasParser(t.OID, c.objects())
 	}
 	switch t.OID {
+	case ObjectID, XID:
+		return unsignedParser(t.OID)
+	case Char:
+		return parseChar
+	case ACLItem:
+		return parseACLItem
+	case NodeTree, AnyArray:
+		return refusing(t.OID)
 	case Bool:
 		return parseBool
 	case Int2, Int4, Int8:
@@ -96,13 +109,20 @@ func parseJSONB(buf, src []byte) (Datum, []byte, error) {
 
 // TextFormatter returns the type's output function. It reads c now, and a nil c means UTC.
 func TextFormatter(t Type, c *Context) Formatter {
-	if element, ok := t.Element(); ok {
+	switch element, isArray := t.Element(); {
+	case t.OID.IsVector():
+		return formatVector
+	case isArray:
 		return arrayFormatter(TextFormatter(element, c))
+	case t.OID.IsAlias():
+		return aliasFormatter(t.OID, c.objects())
 	}
 	switch t.OID {
+	case Char:
+		return formatChar
 	case Bool:
 		return func(dst []byte, d Datum) []byte { return append(dst, "ft"[d.Int&1]) }
-	case Int2, Int4, Int8:
+	case Int2, Int4, Int8, ObjectID, XID:
 		return func(dst []byte, d Datum) []byte { return strconv.AppendInt(dst, d.Int, 10) }
 	case Float4:
 		return func(dst []byte, d Datum) []byte { return AppendFloat(dst, d.Float, 32) }
@@ -142,13 +162,13 @@ func formatBytes(dst []byte, d Datum) []byte { return append(dst, d.Bytes...) }
 // Ordered reports whether values of the type can be compared; json cannot.
 func (t Type) Ordered() bool {
 	oid := t.OID.entry().oid
-	return oid != JSON && oid != Void
+	return oid != JSON && oid != Void && oid != AnyArray
 }
 
 // Bytewise reports whether the type is of KindBytes and compares as its bytes do.
 func (t Type) Bytewise() bool {
 	switch t.OID {
-	case Bytea, Name, Text, Varchar, Unknown, UUID, Inet, CIDR:
+	case Bytea, Name, Text, Varchar, Unknown, UUID, Inet, CIDR, Char, NodeTree, ACLItem:
 		return true
 	}
 	return false

@@ -42,20 +42,34 @@ var entries = []entry{
 	{Void, 0, "void", "void", 4},
 	{UUID, 2951, "uuid", "uuid", 16},
 	{JSONB, 3807, "jsonb", "jsonb", varying},
+	{Char, 1002, "char", `"char"`, 1},
+	{Int2Vector, 1006, "int2vector", "int2vector", varying},
+	{ObjectID, 1028, "oid", "oid", 4},
+	{XID, 1011, "xid", "xid", 4},
+	{OIDVector, 1013, "oidvector", "oidvector", varying},
+	{NodeTree, 0, "pg_node_tree", "pg_node_tree", varying},
+	{ACLItem, 1034, "aclitem", "aclitem", 12},
+	{AnyArray, 0, "anyarray", "anyarray", varying},
+	{Regproc, 1008, "regproc", "regproc", 4},
+	{Regprocedure, 2207, "regprocedure", "regprocedure", 4},
+	{Regclass, 2210, "regclass", "regclass", 4},
+	{Regtype, 2211, "regtype", "regtype", 4},
+	{Regnamespace, 4090, "regnamespace", "regnamespace", 4},
+	{Regrole, 4097, "regrole", "regrole", 4},
 }
 
 // missing are types of PostgreSQL that we do not have.
 var missing = []string{
-	"aclitem", "bit", "box", "char", "cid", "circle", "cstring", "datemultirange", "daterange", "int2vector",
+	"bit", "box", "cid", "circle", "cstring", "datemultirange", "daterange",
 	"int4multirange", "int4range", "int8multirange", "int8range", "jsonpath", "line", "lseg", "macaddr", "macaddr8",
-	"money", "nummultirange", "numrange", "oid", "oidvector", "path", "pg_lsn", "pg_snapshot", "point", "polygon",
-	"refcursor", "regclass", "regcollation", "regconfig", "regdictionary", "regnamespace", "regoper", "regoperator",
-	"regproc", "regprocedure", "regrole", "regtype", "tid", "timetz", "tsmultirange", "tsquery", "tsrange",
-	"tstzmultirange", "tstzrange", "tsvector", "txid_snapshot", "varbit", "xid", "xid8", "xml",
+	"money", "nummultirange", "numrange", "path", "pg_lsn", "pg_snapshot", "point", "polygon",
+	"refcursor", "regcollation", "regconfig", "regdictionary", "regoper", "regoperator",
+	"tid", "timetz", "tsmultirange", "tsquery", "tsrange",
+	"tstzmultirange", "tstzrange", "tsvector", "txid_snapshot", "varbit", "xid8", "xml",
 }
 
 // positions holds, at the OID of each type and of its array, one more than its index in entries.
-var positions = func() (p [4096]uint8) {
+var positions = func() (p [4098]uint8) {
 	for i, e := range entries {
 		p[e.oid], p[e.array] = uint8(i+1), uint8(i+1)
 	}
@@ -75,6 +89,16 @@ func (o OID) entry() *entry {
 
 // Known reports whether oid is a type that we have.
 func Known(oid OID) bool { return int(oid) < len(positions) && positions[oid] != 0 }
+
+// All lists the types that we have, with their arrays.
+func All() (all []OID) {
+	for oid := range OID(len(positions)) {
+		if Known(oid) {
+			all = append(all, oid)
+		}
+	}
+	return all
+}
 
 func (o OID) isArray() bool { return o != 0 && o.entry().array == o }
 
@@ -101,7 +125,7 @@ func Lookup(name string, modifiers []int32) (Type, error) {
 
 // String is the name that format_type gives, such as "character varying(8)".
 func (t Type) String() string {
-	if element, ok := t.Element(); ok {
+	if element, ok := t.Element(); ok && !t.OID.IsVector() {
 		return element.String() + "[]"
 	}
 	e := t.OID.entry()
@@ -152,9 +176,14 @@ func ArrayOf(element Type) (Type, bool) {
 	return Type{e.array, element.Mod}, true
 }
 
-// Element returns the element type of an array type.
+// Element returns the element type of an array or a vector type.
 func (t Type) Element() (Type, bool) {
-	if !t.OID.isArray() {
+	switch {
+	case t.OID == Int2Vector:
+		return Int2.Type(), true
+	case t.OID == OIDVector:
+		return ObjectID.Type(), true
+	case !t.OID.isArray():
 		return Type{}, false
 	}
 	return Type{t.OID.entry().oid, t.Mod}, true

@@ -4,7 +4,10 @@
 // Every value is one of three kinds, so that code above needs three loops at most.
 package types
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // OID identifies a type, by PostgreSQL's number for it.
 type OID uint32
@@ -60,14 +63,23 @@ const (
 
 // Kind returns how values of the type are held.
 func (t Type) Kind() Kind {
-	switch t.OID {
-	case Bool, Int2, Int4, Int8, Date, Time, Timestamp, Timestamptz:
-		return KindInt
-	case Float4, Float8:
-		return KindFloat
+	if t.OID < OID(len(kinds)) {
+		return kinds[t.OID]
 	}
 	return KindBytes
 }
+
+var kinds = func() (k [Regrole + 1]Kind) {
+	for oid := range OID(len(k)) {
+		switch {
+		case oid == Float4 || oid == Float8:
+			k[oid] = KindFloat
+		case !oid.unsigned() && !slices.Contains([]OID{Bool, Int2, Int4, Int8, Date, Time, Timestamp, Timestamptz}, oid):
+			k[oid] = KindBytes
+		}
+	}
+	return k
+}()
 
 // Datum is one value. Its type, known from elsewhere, says which field holds it.
 type Datum struct {
@@ -86,4 +98,6 @@ type Context struct {
 	Zone *time.Location
 	// Now is the transaction's start, as a Timestamptz.
 	Now int64
+	// Objects names what values of regclass and its like stand for. Without it they are numbers.
+	Objects Objects
 }

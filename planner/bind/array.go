@@ -22,7 +22,7 @@ func (b *binder) array(a *ast.A_ArrayExpr, to types.Type) *expr.Expr {
 			elements[i] = b.expr(element)
 		}
 	}
-	nested := slices.ContainsFunc(elements, func(e *expr.Expr) bool { return isArray(e.Type) })
+	nested := slices.ContainsFunc(elements, func(e *expr.Expr) bool { return isArray(e.Type) && !e.Type.OID.IsVector() })
 	switch {
 	case to.OID != 0:
 		each, _ := to.Element()
@@ -108,7 +108,7 @@ func (b *binder) arraySubscripts(at int32, array *expr.Expr, subscripts []*ast.A
 		args = append(args, bound(s.Uidx, math.MaxInt32))
 	}
 	if slice {
-		return expr.NewCall(function.Syntax.Slice, array.Type, args...)
+		return expr.NewCall(function.Syntax.Slice, b.arrayOf(at, element), args...)
 	}
 	return expr.NewCall(function.Syntax.Subscript, element, args...)
 }

@@ -71,7 +71,7 @@ func (b *binder) literal(at int32, e *expr.Expr, to types.Type) *expr.Expr {
 		return b.report(at, err)
 	}
 	if b.frozen != nil {
-		b.freezeTime(e, to, value)
+		b.freezeLiteral(e, to, value)
 	}
 	return expr.NewConst(to, value)
 }
@@ -121,7 +121,7 @@ func (b *binder) unify(construct string, at int32, branches []*expr.Expr) ([]*ex
 
 func (b *binder) typeCast(c *ast.TypeCast) *expr.Expr {
 	to := b.typeName(c.TypeName)
-	if _, isArray := to.Element(); isArray && c.Arg.GetAArrayExpr() != nil {
+	if _, isArray := to.Element(); isArray && !to.OID.IsVector() && c.Arg.GetAArrayExpr() != nil {
 		return b.array(c.Arg.GetAArrayExpr(), to)
 	}
 	return b.coerce(c.Location, b.expr(c.Arg), to, function.Explicit)
@@ -137,7 +137,7 @@ func (b *binder) typeName(name *ast.TypeName) types.Type {
 		}
 		modifiers[i] = int32(n)
 	}
-	t, err := types.Lookup(b.builtin(name.Location, name.Names, pgerr.UndefinedObject, "type"), modifiers)
+	t, err := types.Lookup(b.internalTypeName(name), modifiers)
 	if err != nil {
 		return b.report(name.Location, err).Type
 	}

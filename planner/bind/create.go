@@ -119,7 +119,7 @@ func (b *binder) appendColumn(def *catalog.Table, at int32, c catalog.Column) {
 	if len(def.Columns) == maxTableColumns {
 		b.fail(at, pgerr.TooManyColumns, "tables can have at most %d columns", maxTableColumns)
 	}
-	if element, _ := c.Type.Element(); slices.Contains([]types.OID{types.Unknown, types.Record, types.Void}, c.Type.OID) || element.OID == types.Record {
+	if element, _ := c.Type.Element(); slices.Contains([]types.OID{types.Unknown, types.Record, types.Void, types.AnyArray}, c.Type.OID) || element.OID == types.Record {
 		b.fail(at, pgerr.InvalidTableDefinition, "column %q has pseudo-type %s", c.Name, c.Type)
 	}
 	if !b.failed() {

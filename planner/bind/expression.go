@@ -204,7 +204,7 @@ func (b *binder) collate(c *ast.CollateClause) *expr.Expr {
 	b.checkCollation(c)
 	e := b.expr(c.Arg)
 	switch element, _ := e.Type.Element(); {
-	case e.Type.OID == types.Unknown, isText(e.Type), isText(element):
+	case e.Type.OID == types.Unknown, e.Type.OID == types.NodeTree, isText(e.Type), isText(element):
 		return e
 	}
 	return b.fail(c.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", e.Type)

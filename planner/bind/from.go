@@ -98,7 +98,7 @@ func (b *binder) lookup(v *ast.RangeVar) table.Source {
 	b.sameDatabase(v.Location, v.Catalogname)
 	schemas := []string{b.schema(v.Location, v.Schemaname)}
 	if v.Schemaname == "" {
-		schemas = append([]string{b.TempSchema}, b.Env.Session.SearchPath()...)
+		schemas = catalog.LookupOrder(b.TempSchema, b.Env.Session.SearchPath())
 	}
 	for _, schema := range schemas {
 		t, err := b.Catalog.Table(schema, v.Relname)
@@ -113,17 +113,24 @@ func (b *binder) lookup(v *ast.RangeVar) table.Source {
 	return nil
 }
 
-// table finds a table, or reports that there is none and returns nil.
+// table finds a table to change or to look after, or reports that there is none and returns nil.
 func (b *binder) table(v *ast.RangeVar) table.Source {
+	t := b.anyTable(v)
+	if t != nil && t.Def().Kind == catalog.System {
+		b.report(nowhere, catalog.Unchangeable(v.Relname))
+		return nil
+	}
+	return t
+}
+
+// anyTable is table for reading, and so finds system relations too.
+func (b *binder) anyTable(v *ast.RangeVar) table.Source {
 	if t := b.lookup(v); t != nil {
 		return t
 	}
 	shown := v.Relname
 	if v.Schemaname != "" {
 		shown = v.Schemaname + "." + v.Relname
-	}
-	if v.Schemaname == "pg_catalog" || v.Schemaname == "information_schema" {
-		b.unsupported(v.Location, "the system catalog %s", shown)
 	}
 	b.fail(v.Location, pgerr.UndefinedTable, "relation %q does not exist", shown)
 	return nil
@@ -142,7 +149,7 @@ func (b *binder) asTable(node plan.Node, def *catalog.Table, alias *ast.Alias) s
 	var names []string
 	for i, c := range node.Columns() {
 		names = append(names, def.Columns[i].Name)
-		b.origins[c.ID] = plan.Field{Table: def.ID, Number: int16(i + 1)}
+		b.origins[c.ID] = plan.Field{Table: def.ID, Number: int16(def.Columns[i].ID)}
 	}
 	s := b.aliased(node, def.Name, names, alias)
 	if s.relations[0].table = def; alias == nil {

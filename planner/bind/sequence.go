@@ -160,10 +160,10 @@ func (b *binder) sequenceArgument(n *ast.Node) *expr.Expr {
 	}
 	t := b.table(&ast.RangeVar{Schemaname: schema, Relname: name, Location: literal.Location})
 	if t == nil {
-		return null(types.Int8.Type())
+		return null(types.Regclass.Type())
 	}
 	id := t.Def().ID
 	b.sequences, b.readsTemporary = append(b.sequences, id), b.readsTemporary || t.Def().Schema == b.TempSchema
 	b.freeze(literal.Location, oliphant.MakeAConstIntNode(int64(id), literal.Location))
-	return integer(types.Int8, int(id))
+	return integer(types.Regclass, int(id))
 }

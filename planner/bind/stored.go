@@ -52,15 +52,16 @@ func (b *binder) freeze(at int32, constant *ast.Node) {
 	}
 }
 
-// freezeTime spells out a literal such as 'today', or a timestamptz without a zone,
-// so that it means the same at another time and in another session.
-func (b *binder) freezeTime(literal *expr.Expr, t types.Type, value types.Datum) {
+// freezeLiteral spells out a literal such as 'today', a timestamptz without a zone, or
+// the name in a regclass, so that it means the same at another time and in another session.
+func (b *binder) freezeLiteral(literal *expr.Expr, t types.Type, value types.Datum) {
 	oid := t.OID
 	if element, isArray := t.Element(); isArray {
 		oid = element.OID
 	}
-	if at, ok := b.written[literal]; ok && slices.Contains([]types.OID{types.Date, types.Time, types.Timestamp, types.Timestamptz}, oid) {
-		b.freeze(at, oliphant.MakeAConstStrNode(string(types.TextFormatter(t, &b.Env.Context)(nil, value)), at))
+	varying := []types.OID{types.Date, types.Time, types.Timestamp, types.Timestamptz, types.Regclass, types.Regnamespace, types.Regrole}
+	if at, ok := b.written[literal]; ok && slices.Contains(varying, oid) {
+		b.freeze(at, oliphant.MakeAConstStrNode(string(types.TextFormatter(t, &types.Context{Zone: b.Env.Zone})(nil, value)), at))
 	}
 }
 

@@ -82,7 +82,7 @@ func (b *binder) read(v *ast.RangeVar) source {
 	if len(b.open) > 0 {
 		return b.readAsKnown(v, b.open[len(b.open)-1])
 	}
-	t := b.table(v)
+	t := b.anyTable(v)
 	if t == nil {
 		return source{node: oneRow()}
 	}
@@ -169,9 +169,8 @@ func (b *binder) expand(view *catalog.Table) plan.Node {
 	defer func() { b.scope, b.frozen, b.mentions, b.open = outer, frozen, mentions, b.open[:len(b.open)-1] }()
 	tree := b.parseStored(view.Query.SQL)
 	node := b.project(b.query(tree.GetSelectStmt()))
-	if b.failed() { // the place of the error is not in the statement's text
-		err := *pgerr.From(b.err)
-		err.Offset, b.err = 0, &err
+	if b.failed() {
+		b.err = placeless(b.err)
 		return oneRow()
 	}
 	return node

@@ -1,0 +1,61 @@
+package system
+
+import (
+	"sync"
+
+	"pghbase/catalog"
+	"pghbase/internal/function"
+	"pghbase/internal/vector"
+)
+
+// Catalog is a snapshot, with what has been worked out from it so far. It is safe for concurrent use.
+type Catalog struct {
+	*catalog.Snapshot
+	// Host is the snapshot's owner in a higher layer, for the relations that it registers.
+	Host any
+
+	objects func() *objects
+	mu      sync.Mutex
+	kept    map[keptKey]func() ([]*vector.Batch, error)
+}
+
+// NewCatalog does no work until it is asked something.
+func NewCatalog(snapshot *catalog.Snapshot, host any) *Catalog {
+	return &Catalog{
+		Snapshot: snapshot, Host: host, kept: map[keptKey]func() ([]*vector.Batch, error){},
+		objects: sync.OnceValue(func() *objects { return listObjects(snapshot) }),
+	}
+}
+
+// Context is a catalog as one session sees it. A statement's Env has one as its Objects.
+type Context struct {
+	*Catalog
+	Session function.Session
+	// TempSchema is where the session's temporary tables are, or would be.
+	TempSchema string
+	// Env is the running statement's. Rows and functions have it, and nothing else does.
+	Env *function.Env
+
+	// order and rights are remembered along with Env.
+	order  []string
+	rights *catalog.Rights
+}
+
+// contextOf returns a context for one goroutine of a statement.
+func contextOf(env *function.Env) *Context {
+	c := *env.Objects.(*Context)
+	c.Env, c.order, c.rights = env, c.lookupOrder(), c.Rights()
+	return &c
+}
+
+// lookupOrder lists the schemas that a name without one may be in.
+func (c *Context) lookupOrder() []string {
+	if c.order != nil {
+		return c.order[:len(c.order):len(c.order)]
+	}
+	order := catalog.LookupOrder(c.TempSchema, c.Session.SearchPath())
+	if !c.HasSchema(c.TempSchema) {
+		return order[1:]
+	}
+	return order
+}
