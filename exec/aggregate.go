@@ -10,7 +10,7 @@ import (
 func (b *builder) openAggregate(n *plan.Aggregate) (stream.Stream, error) {
 	below := b.child()
 	defer below.close()
-	inputs, err := below.open(n.Input)
+	inputs, err := below.openPending(n.Input)
 	if err != nil {
 		return nil, err
 	}

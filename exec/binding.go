@@ -3,6 +3,7 @@ package exec
 import (
 	"sync"
 
+	"pghbase/exec/keys"
 	"pghbase/exec/stream"
 	"pghbase/internal/expr"
 	"pghbase/internal/vector"
@@ -16,6 +17,8 @@ type binding struct {
 	rows func() stream.Stream
 	// keyValues returns the n values of one key of a Join, or nil if they are not known.
 	keyValues func(key int) (values *vector.Vector, n int)
+	// keyBitmap, which only a hash join has, returns those values as a bitmap, or nil.
+	keyBitmap func(key int) *keys.Bitmap
 }
 
 // bound returns the nearest builder that has a node's binding, or nil.

@@ -129,6 +129,18 @@ func (b *builder) sequence(open func(*builder) (stream.Stream, error)) stream.St
 
 // open returns the streams of a node, of which there is at least one.
 func (b *builder) open(node plan.Node) ([]stream.Stream, error) {
+	streams, err := b.openPending(node)
+	switch node.(type) {
+	case *plan.Scan, *plan.Filter, *plan.Project, *plan.Join:
+		for i, s := range streams {
+			streams[i] = stream.Expanded(s)
+		}
+	}
+	return streams, err
+}
+
+// openPending is open for a reader that takes pending vectors.
+func (b *builder) openPending(node plan.Node) ([]stream.Stream, error) {
 	if b.profile != nil {
 		return b.profile.of(node).measure(func() ([]stream.Stream, error) { return b.openNode(node) })
 	}
@@ -188,11 +200,17 @@ func (b *builder) openOne(node plan.Node) (stream.Stream, error) {
 
 // openEach returns the streams of a node, each passed through wrap.
 func (b *builder) openEach(node plan.Node, wrap func(stream.Stream) (stream.Stream, error)) ([]stream.Stream, error) {
-	streams, err := b.open(node)
-	for i := 0; i < len(streams) && err == nil; i++ {
-		streams[i], err = wrap(streams[i])
+	return wrapEach(wrap)(b.open(node))
+}
+
+// wrapEach returns a function that passes each of the streams just opened through wrap.
+func wrapEach(wrap func(stream.Stream) (stream.Stream, error)) func([]stream.Stream, error) ([]stream.Stream, error) {
+	return func(streams []stream.Stream, err error) ([]stream.Stream, error) {
+		for i := 0; i < len(streams) && err == nil; i++ {
+			streams[i], err = wrap(streams[i])
+		}
+		return streams, err
 	}
-	return streams, err
 }
 
 func one(s stream.Stream, err error) ([]stream.Stream, error) { return []stream.Stream{s}, err }

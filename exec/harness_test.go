@@ -82,6 +82,8 @@ func series(n int) *generated {
 
 func (g *generated) inOrder() *generated { g.ordered = true; return g }
 
+func (g *generated) isOpen() bool { return g.open.Load() != 0 }
+
 func (g *generated) Def() *catalog.Table { return &catalog.Table{Name: "t"} }
 
 func (g *generated) Orders([]table.SortColumn, []int) bool { return false }
@@ -225,7 +227,7 @@ func each(t testing.TB, rows *Rows, use func(*vector.Batch)) error {
 	}
 	if rows.root != nil {
 		walk(rows.root, func(n plan.Node) {
-			if s, ok := n.(*plan.Scan); ok && s.Table.(*generated).open.Load() != 0 {
+			if s, ok := n.(*plan.Scan); ok && s.Table.(interface{ isOpen() bool }).isOpen() {
 				t.Error("a scan is still open")
 			}
 		})

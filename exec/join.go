@@ -25,9 +25,9 @@ func (b *builder) openJoin(n *plan.Join) ([]stream.Stream, error) {
 	}
 	narrowed := b.ownedChild()
 	if n.Method == plan.Hash {
-		narrowed.binding = binding{node: n, keyValues: t.KeyValues}
+		narrowed.binding = binding{node: n, keyValues: t.KeyValues, keyBitmap: t.Bitmap}
 	}
-	left, err := narrowed.open(n.Left)
+	left, err := narrowed.openPending(n.Left)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (b *builder) holdRight(n *plan.Join) (*join.Table, error) {
 
 // load opens the right side of a join under one builder, into a table that b owns.
 func (b *builder) load(n *plan.Join, below *builder) (*join.Table, error) {
-	right, err := below.open(n.Right)
+	right, err := below.openPending(n.Right)
 	if err != nil {
 		return nil, err
 	}

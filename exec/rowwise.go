@@ -41,16 +41,16 @@ func (b *builder) openValues(n *plan.Values) stream.Stream {
 
 func (b *builder) openFilter(n *plan.Filter) ([]stream.Stream, error) {
 	layout := stream.Layout(n.Input)
-	return b.openEach(n.Input, func(s stream.Stream) (stream.Stream, error) {
+	return wrapEach(func(s stream.Stream) (stream.Stream, error) {
 		return stream.Filter(s, n.Where, layout, b.scope)
-	})
+	})(b.openPending(n.Input))
 }
 
 func (b *builder) openProject(n *plan.Project) ([]stream.Stream, error) {
 	layout := stream.Layout(n.Input)
-	return b.openEach(n.Input, func(s stream.Stream) (stream.Stream, error) {
-		return stream.Project(s, n.Values, layout, b.scope)
-	})
+	return wrapEach(func(s stream.Stream) (stream.Stream, error) {
+		return stream.ProjectPending(s, n.Values, layout, b.scope)
+	})(b.openPending(n.Input))
 }
 
 func (b *builder) openAppend(n *plan.Append) stream.Stream {

@@ -44,10 +44,10 @@ func (b *builder) openScan(n *plan.Scan) ([]stream.Stream, error) {
 	if b.profile != nil {
 		b.profile.of(n).access.CompareAndSwap(nil, new(scan.Explain()))
 	}
-	readers, where := scan.Readers(), expr.AllOf(terms)
+	readers, sieves := scan.Readers(), b.sieves(n)
 	streams := make([]stream.Stream, len(readers))
 	for i, reader := range readers {
-		if streams[i], err = stream.Filter(b.source(reader), where, request.IDs, b.scope); err != nil {
+		if streams[i], err = b.check(reader, request, sieves, terms); err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +57,7 @@ func (b *builder) openScan(n *plan.Scan) ([]stream.Stream, error) {
 func (b *builder) request(n *plan.Scan, advice []*expr.Expr, want int64) *table.Request {
 	request := &table.Request{
 		Ordinals: n.Ordinals, IDs: plan.IDs(n.Cols), Where: expr.AllOf(advice), Order: n.Order, Want: int(max(want, 0)),
-		Readers: maxStreams, Options: b.Options, Scope: b.scope, Txn: b.Txn, Only: b.oneScan,
+		Pending: true, Readers: maxStreams, Options: b.Options, Scope: b.scope, Txn: b.Txn, Only: b.oneScan,
 	}
 	if b.profile != nil {
 		request.Stats = &b.profile.of(n).reads

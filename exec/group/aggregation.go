@@ -29,6 +29,7 @@ type Aggregation struct {
 	values   []*expr.Expr
 	layout   []expr.ColumnID
 	keyTypes []types.Type
+	streams  int
 
 	// mu is held for reading to add to a part of one's own, and for writing once there is only one.
 	mu    sync.RWMutex
@@ -36,14 +37,14 @@ type Aggregation struct {
 }
 
 // partsShare is the part of the budget that the streams' own tables may fill together.
-const partsShare = 4
+const partsShare = 3
 
 // noColumn stands in a layout for a value that no expression refers to.
 const noColumn = -1
 
 // New prepares to group the rows of so many streams.
 func New(node *plan.Aggregate, streams int, scope *expr.Scope, space *spill.Space) (*Aggregation, error) {
-	a := &Aggregation{node: node, scope: scope, space: space, keyTypes: stream.Types(node.Keys)}
+	a := &Aggregation{node: node, scope: scope, space: space, streams: streams, keyTypes: stream.Types(node.Keys)}
 	a.chooseColumns()
 	if slices.ContainsFunc(node.Calls, a.deferred) {
 		streams = 1
@@ -85,23 +86,20 @@ func (a *Aggregation) addAlways() error {
 		for i, d := range key {
 			b.Cols[i].Set(0, d)
 		}
-		a.parts[0].number(b, keys.NewEncoder(a.keyTypes).Encode(b.Cols, b.Sel))
+		a.parts[0].number(b, a.newFinder(1).read(b))
 	}
 	return a.parts[0].charge()
 }
 
 // Consume groups the rows of stream number i. All streams may be consumed at once.
 func (a *Aggregation) Consume(i int, input stream.Stream) error {
-	rows, err := stream.Project(input, a.values, stream.Layout(a.node.Input), a.scope)
+	rows, err := stream.ProjectPending(input, a.values, stream.Layout(a.node.Input), a.scope)
 	if err != nil {
 		return err
 	}
-	encoder := keys.NewEncoder(a.keyTypes)
+	f := a.newFinder(a.streams)
 	return stream.Drain(rows, func(b *vector.Batch) error {
-		var k *keys.Keys
-		if len(a.keyTypes) > 0 {
-			k = encoder.Encode(b.Cols, b.Sel)
-		}
+		k := f.read(b)
 		if added, err := a.addApart(i, b, k); added || err != nil {
 			return err
 		}
@@ -114,8 +112,26 @@ func (a *Aggregation) Consume(i int, input stream.Stream) error {
 	})
 }
 
+// finder finds the groups of one stream's rows. It is empty if there are no keys.
+type finder struct{ *keys.Finder }
+
+// newFinder returns one of so many finders. Their memory is not charged, so together they have that of two.
+func (a *Aggregation) newFinder(among int) finder {
+	if len(a.keyTypes) == 0 {
+		return finder{}
+	}
+	return finder{keys.NewFinder(a.keyTypes, 2*a.space.Limit/int64(max(among, 2)))}
+}
+
+func (f finder) read(b *vector.Batch) *keys.Finder {
+	if f.Finder != nil {
+		f.Read(b.Cols, b.Sel)
+	}
+	return f.Finder
+}
+
 // addApart adds rows to a stream's own part, if it still has one with room.
-func (a *Aggregation) addApart(i int, b *vector.Batch, k *keys.Keys) (added bool, err error) {
+func (a *Aggregation) addApart(i int, b *vector.Batch, k *keys.Finder) (added bool, err error) {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
 	if len(a.parts) == 1 || a.parts[i].account.Exceeds(int64(partsShare*len(a.parts))) {
@@ -157,8 +173,8 @@ func (a *Aggregation) regroup(rows *spill.Spool, depth int) (stream.Stream, erro
 		return nil, err
 	}
 	g.spills = true
-	encoder := keys.NewEncoder(a.keyTypes)
-	err = stream.Drain(rows.Reader(), func(b *vector.Batch) error { return g.add(b, encoder.Encode(b.Cols, b.Sel)) })
+	f := a.newFinder(1)
+	err = stream.Drain(rows.Reader(), func(b *vector.Batch) error { return g.add(b, f.read(b)) })
 	if err != nil {
 		return nil, err
 	}

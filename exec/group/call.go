@@ -65,12 +65,15 @@ func (c *call) add(ids []int32, b *vector.Batch) (err error) {
 		}
 		c.rows.Cols, b = b.Cols, &c.rows
 	}
-	if b, err = c.values.Eval(b); err != nil {
+	if b, err = c.values.EvalPending(b); err != nil {
 		return err
 	}
 	args, sel := b.Cols[:len(c.node.Args)], b.Sel
 	if !c.node.Func.CalledOnNull {
 		sel = stream.NotNull(&c.sel, args, sel)
+	}
+	if c.lazy() || !c.node.Func.TakesPending {
+		vector.Expand(b.Cols, sel)
 	}
 	switch {
 	case len(sel) == 0:
@@ -88,6 +91,7 @@ func (c *call) add(ids []int32, b *vector.Batch) (err error) {
 			return c.state.Add(ids, args, fresh)
 		}
 	}
+	vector.Expand(cols, sel)
 	return c.sorted.sorter.Add(cols, sel)
 }
 

@@ -12,7 +12,7 @@ import (
 type distinctRows struct {
 	// skip is 1 if there is only one group, whose number need not be in the key.
 	skip     int
-	encoder  *keys.Encoder
+	finder   *keys.Finder
 	seen     keys.Table
 	account  *spill.Account
 	full     bool
@@ -24,20 +24,20 @@ func newDistinctRows(node *plan.AggregateCall, grouped bool, space *spill.Space)
 	if !grouped {
 		d.skip = 1
 	}
-	d.encoder = keys.NewEncoder(rowTypes(node.Args)[d.skip:])
+	d.finder = keys.NewFinder(rowTypes(node.Args)[d.skip:], space.Limit)
 	return d
 }
 
 // sift returns the rows that are known to be new, or else those that may be.
 func (d *distinctRows) sift(cols []*vector.Vector, sel []int32) (fresh, unsure []int32, err error) {
-	k := d.encoder.Encode(cols[d.skip:], sel)
+	d.finder.Read(cols[d.skip:], sel)
 	if d.full = d.full || d.account.Over(); !d.full {
 		before := d.seen.Len()
-		d.ids = d.seen.Add(d.ids, k, sel)
+		d.ids = d.finder.Add(&d.seen, d.ids)
 		d.sel = keys.Firsts(d.sel[:0], d.ids, sel, before)
-		return d.sel, nil, d.account.Hold(d.seen.Footprint())
+		return d.sel, nil, d.account.Hold(d.seen.Footprint() + d.finder.Footprint())
 	}
-	d.ids, d.sel = d.seen.Find(d.ids, k, sel), d.sel[:0]
+	d.ids, d.sel = d.finder.Find(&d.seen, d.ids), d.sel[:0]
 	for _, i := range sel {
 		if d.ids[i] == keys.Missing {
 			d.sel = append(d.sel, i)
@@ -47,6 +47,6 @@ func (d *distinctRows) sift(cols []*vector.Vector, sel []int32) (fresh, unsure [
 }
 
 func (d *distinctRows) release() {
-	d.seen = keys.Table{}
+	d.seen, d.finder = keys.Table{}, nil
 	d.account.Release()
 }

@@ -62,13 +62,13 @@ func (g *groups) grow() {
 var onlyGroup [vector.BatchSize]int32
 
 // number sets ids to the groups of some rows, making those that are new.
-func (g *groups) number(b *vector.Batch, k *keys.Keys) {
+func (g *groups) number(b *vector.Batch, k *keys.Finder) {
 	if len(g.keyTypes) == 0 {
 		g.ids = onlyGroup[:b.Span()]
 		return
 	}
 	before := g.table.Len()
-	if g.ids = g.table.Add(g.ids, k, b.Sel); g.table.Len() == before {
+	if g.ids = k.Add(&g.table, g.ids); g.table.Len() == before {
 		return
 	}
 	for i, v := range g.originals {
@@ -80,7 +80,7 @@ func (g *groups) number(b *vector.Batch, k *keys.Keys) {
 	g.grow()
 }
 
-func (g *groups) add(b *vector.Batch, k *keys.Keys) (err error) {
+func (g *groups) add(b *vector.Batch, k *keys.Finder) (err error) {
 	if g.overflow == nil && g.spills && len(g.keyTypes) > 0 && g.count() > 0 && g.account.Over() {
 		g.overflow = keys.NewPartitions(g.space, stream.Types(g.values), g.depth)
 	}
@@ -98,8 +98,8 @@ func (g *groups) add(b *vector.Batch, k *keys.Keys) (err error) {
 }
 
 // divert sends to disk the rows whose groups are not in the table, and returns the others.
-func (g *groups) divert(b *vector.Batch, k *keys.Keys) (*vector.Batch, error) {
-	g.ids, g.some, g.others = g.table.Find(g.ids, k, b.Sel), g.some[:0], g.others[:0]
+func (g *groups) divert(b *vector.Batch, k *keys.Finder) (*vector.Batch, error) {
+	g.ids, g.some, g.others = k.Find(&g.table, g.ids), g.some[:0], g.others[:0]
 	for _, i := range b.Sel {
 		if g.ids[i] == keys.Missing {
 			g.others = append(g.others, i)
@@ -108,7 +108,7 @@ func (g *groups) divert(b *vector.Batch, k *keys.Keys) (*vector.Batch, error) {
 		}
 	}
 	g.rows = vector.Batch{Cols: b.Cols, Sel: g.some}
-	return &g.rows, g.overflow.Add(b.Cols, k, g.others)
+	return &g.rows, g.overflow.Add(b.Cols, k.Keys(), g.others)
 }
 
 func (g *groups) charge() error {
@@ -140,12 +140,13 @@ func (g *groups) keysOf(out *vector.Batch, ids []int32) {
 
 // merge adds all the groups of other, and releases it.
 func (g *groups) merge(other *groups) error {
-	b, encoder := vector.NewBatch(g.keyTypes), keys.NewEncoder(g.keyTypes)
+	// No key comes twice, so the finder is given no memory to remember any in.
+	b, f := vector.NewBatch(g.keyTypes), finder{keys.NewFinder(g.keyTypes, 0)}
 	var from []int32
 	for first := 0; first < other.count(); first += len(from) {
 		from = stream.Count(from, first, min(other.count()-first, vector.BatchSize))
 		other.keysOf(b, from)
-		g.number(b, encoder.Encode(b.Cols, b.Sel))
+		g.number(b, f.read(b))
 		for i, c := range g.calls {
 			if err := c.state.Merge(g.ids, other.calls[i].state, from); err != nil {
 				return err

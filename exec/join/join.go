@@ -72,12 +72,15 @@ func (j *Join) KeepsLeft() bool { return j.padsLeft() || j.is(plan.Anti) }
 // keepsRight reports whether a right row with no match is yielded.
 func (j *Join) keepsRight() bool { return j.is(plan.Right, plan.Full, plan.RightAnti) }
 
+// keySuffices reports whether all that matters of the right side is which keys it has.
+func (j *Join) keySuffices() bool { return j.node.On == nil && j.is(plan.Semi, plan.Anti) }
+
 // prepare yields a side's rows with their keys.
 func (j *Join) prepare(s *side, input stream.Stream) (stream.Stream, error) {
 	if len(s.Values) == len(s.layout) {
 		return input, nil
 	}
-	return stream.Project(input, s.Values, s.layout, j.scope)
+	return stream.ProjectPending(input, s.Values, s.layout, j.scope)
 }
 
 // keyer encodes the keys of one side's rows for one goroutine.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"pghbase/exec/keys"
 	"pghbase/exec/stream"
 	"pghbase/internal/expr"
 	"pghbase/internal/types"
@@ -33,7 +34,7 @@ func (j *Join) probe(t *Table, left []stream.Stream, block *blocks) (_ []stream.
 	}
 	columns := plan.Types(slices.Concat(j.node.Left.Columns(), j.node.Right.Columns()))
 	for i, input := range left {
-		p := &prober{Join: j, table: t, input: input, keyer: j.newKeyer(&j.left), running: running, block: block}
+		p := &prober{Join: j, table: t, input: input, running: running, block: block}
 		p.pairs = vector.NewBatch(columns)
 		if j.node.On != nil {
 			if p.on, err = expr.Compile(j.node.On, j.layout, j.scope); err != nil {
@@ -50,17 +51,18 @@ type prober struct {
 	*Join
 	table   *Table
 	input   stream.Stream
-	keyer   keyer
+	finder  *keys.Finder
+	keyCols []*vector.Vector
 	on      *expr.Program
 	running *atomic.Int32
 	// block is set if the table is only a block of the right side.
 	block *blocks
 
 	// batch is the left rows being joined. By position, cursor has the next right
-	// row to try. Active lists the positions that have one.
-	batch          *vector.Batch
-	cursor, active []int32
-	matched        []bool
+	// row to try. Active lists the positions that have one, and found those that had.
+	batch                 *vector.Batch
+	cursor, active, found []int32
+	matched               []bool
 	// lefts and rights are the two halves of some pairs, whose columns are gathered in pairs.
 	lefts, rights []int32
 	pairs         *vector.Batch
@@ -108,19 +110,18 @@ func (p *prober) read() (*vector.Batch, error) {
 		}
 		return nil, nil
 	}
-	p.cursor = t.index.Find(p.cursor, p.keyer.encode(b), b.Sel)
+	found := p.find(b)
 	if t.unique && p.on == nil && p.block == nil && p.is(plan.Inner, plan.Left, plan.Single) {
-		return p.beside(b), nil
+		return p.beside(b, found), nil
 	}
 	p.batch, p.active, p.matched = b, p.active[:0], stream.Sized(p.matched, b.Span())
 	clear(p.matched)
 	if p.block != nil {
 		p.block.recall(p.matched)
 	}
-	keySuffices, rightOnly := p.on == nil && p.is(plan.Semi, plan.Anti), p.is(plan.RightSemi, plan.RightAnti)
-	for _, i := range b.Sel {
+	keySuffices, rightOnly := p.keySuffices(), p.is(plan.RightSemi, plan.RightAnti)
+	for _, i := range found {
 		switch key := p.cursor[i]; {
-		case key == none:
 		case keySuffices:
 			p.matched[i] = true
 		case rightOnly:
@@ -132,21 +133,30 @@ func (p *prober) read() (*vector.Batch, error) {
 	return nil, nil
 }
 
-// beside joins rows that have one partner at most, leaving their columns where they are.
-func (p *prober) beside(b *vector.Batch) *vector.Batch {
-	t := p.table
-	p.rights, p.lefts = stream.Sized(p.rights, b.Span()), p.lefts[:0]
-	clear(p.rights)
-	pads := p.padsLeft()
-	for _, i := range b.Sel {
-		if key := p.cursor[i]; key != none {
-			p.rights[i], p.lefts = t.first[key], append(p.lefts, i)
-		} else if pads {
-			p.rights[i], p.lefts = int32(t.rows), append(p.lefts, i)
-		}
+// beside joins rows that have one partner at most. Unless they are few, it leaves their columns where they are.
+func (p *prober) beside(b *vector.Batch, found []int32) *vector.Batch {
+	t, absent := p.table, int32(0)
+	if p.lefts = append(p.lefts[:0], found...); p.padsLeft() {
+		p.lefts, absent = append(p.lefts[:0], b.Sel...), int32(t.rows)
 	}
 	if len(p.lefts) == 0 {
 		return nil
+	}
+	if len(found) == len(p.lefts) && len(found) < b.Span()/2 {
+		p.rights = stream.Sized(p.rights, len(found))
+		for to, i := range found {
+			p.rights[to] = t.first[p.cursor[i]]
+		}
+		p.batch = b
+		defer func() { p.batch = nil }()
+		return p.gatherAll()
+	}
+	p.rights = stream.Sized(p.rights, b.Span())
+	for i := range p.rights {
+		p.rights[i] = absent
+	}
+	for _, i := range found {
+		p.rights[i] = t.first[p.cursor[i]]
 	}
 	width := len(p.left.layout)
 	for c := width; c < len(p.layout); c++ {
@@ -226,9 +236,9 @@ func (p *prober) test() error {
 
 func (p *prober) gather(c int) {
 	if width := len(p.left.layout); c < width {
-		p.pairs.Cols[c].Gather(p.batch.Cols[c], p.lefts)
+		p.pairs.Cols[c].Take(p.batch.Cols[c], p.lefts)
 	} else {
-		p.pairs.Cols[c].Gather(p.table.cols[c-width], p.rights)
+		p.pairs.Cols[c].Refer(p.table.cols[c-width], p.rights)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"pghbase/exec/spill"
 	"pghbase/exec/stream"
 	"pghbase/internal/vector"
-	"pghbase/planner/plan"
 )
 
 // Table holds the right side of a join.
@@ -30,11 +29,11 @@ type Table struct {
 
 // held is rows in memory. Those with one key are chained in the order they came.
 type held struct {
-	cols  []*vector.Vector
-	rows  int
-	index keys.Table
+	cols []*vector.Vector
+	rows int
+	index
 	// first has each key's first row, and next each row's next, or none. Until
-	// Finish, next has each row's key.
+	// Finish, next has each row's key, if those are numbered as they come.
 	first, next []int32
 	// unique says that no chain has a second row.
 	unique bool
@@ -53,6 +52,7 @@ func (j *Join) NewTable(space *spill.Space) *Table {
 
 func (t *Table) release() {
 	t.held = held{cols: vector.NewBatch(stream.Types(t.join.right.Values)).Cols}
+	t.integers = make([]integerKey, len(t.join.keyTypes))
 	t.account.Release()
 }
 
@@ -86,32 +86,33 @@ func (t *Table) load(rows stream.Stream) error {
 
 func (t *Table) hold(b *vector.Batch, k *keys.Keys) error {
 	j := t.join
+	t.noteBounds(b)
 	t.strictKeys = t.strictKeys[:0]
 	for _, key := range j.strict {
 		t.strictKeys = append(t.strictKeys, b.Cols[j.right.keys[key]])
 	}
-	sel, before := stream.NotNull(&t.sel, t.strictKeys, b.Sel), t.index.Len()
-	t.ids = stream.Sized(t.ids, b.Span())
-	for _, i := range b.Sel {
-		t.ids[i] = none
+	sel, before := stream.NotNull(&t.sel, t.strictKeys, b.Sel), t.hashed.Len()
+	if t.ids = stream.Sized(t.ids, b.Span()); !j.ranks() || j.keySuffices() {
+		t.add(t.ids, k, b.Sel, sel)
 	}
-	t.index.Add(t.ids, k, sel)
 	switch {
 	case j.keepsRight():
 		sel = b.Sel
-	case j.is(plan.Semi, plan.Anti) && j.node.On == nil:
+	case j.keySuffices():
 		t.sel = keys.Firsts(t.sel[:0], t.ids, sel, before)
 		sel = t.sel
 	}
 	for i, v := range t.cols {
-		v.Append(b.Cols[i], sel)
+		v.Hold(b.Cols[i], sel)
 	}
-	for _, i := range sel {
-		t.next = append(t.next, t.ids[i])
+	if !j.ranks() {
+		for _, i := range sel {
+			t.next = append(t.next, t.ids[i])
+		}
 	}
 	t.rows += len(sel)
 	const linkBytes = 12 // first, next and matched
-	return t.account.Hold(spill.Footprint(t.cols) + t.index.Footprint() + linkBytes*t.rows)
+	return t.account.Hold(spill.Footprint(t.cols) + t.indexFootprint() + linkBytes*t.rows)
 }
 
 // spill moves the held rows to partitions.
@@ -139,7 +140,7 @@ func (t *Table) Finish() error {
 	if t.partitions != nil {
 		return t.partitions.Seal()
 	}
-	t.first, t.unique = slices.Repeat([]int32{none}, t.index.Len()), true
+	t.first, t.unique = slices.Repeat([]int32{none}, t.numberRows()), true
 	for row, key := range slices.Backward(t.next) {
 		if key != none {
 			t.unique = t.unique && t.first[key] == none

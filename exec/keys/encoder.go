@@ -53,7 +53,7 @@ type Encoder struct {
 func NewEncoder(columns []types.Type) *Encoder { return &Encoder{normalizer: NewNormalizer(columns)} }
 
 // Encode returns the keys of the selected rows, valid until the next call and for
-// as long as cols are. Columns after the key's are ignored.
+// as long as cols are. Columns after the key's are ignored, and the others may be pending.
 func (e *Encoder) Encode(cols []*vector.Vector, sel []int32) *Keys {
 	normal, k := e.normalizer.Normal(cols, sel), &e.keys
 	k.words, k.nulls = stream.Sized(k.words, vector.Span(sel)), nil

@@ -55,6 +55,7 @@ func NewNormalizer(columns []types.Type) *Normalizer {
 // Normal returns the normal columns, valid until the next call and for as long as cols are.
 func (n *Normalizer) Normal(cols []*vector.Vector, sel []int32) []*vector.Vector {
 	for i, c := range n.columns {
+		cols[i].Expand(sel)
 		n.out[i] = cols[i]
 		if c.buffer != nil {
 			n.out[i] = c.buffer

@@ -27,6 +27,7 @@ func NewPartitions(space *spill.Space, columns []types.Type, depth int) *Partiti
 
 // Add copies the selected rows, whose keys are k.
 func (p *Partitions) Add(cols []*vector.Vector, k *Keys, sel []int32) error {
+	vector.Expand(cols, sel)
 	for _, i := range sel {
 		var part uint64
 		if !k.null(i) {

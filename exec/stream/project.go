@@ -48,11 +48,21 @@ func Place(e *expr.Expr, layout []expr.ColumnID) int {
 }
 
 // Eval returns the values for b's rows, valid until the next call and for as long as b is.
-func (p *Projection) Eval(b *vector.Batch) (_ *vector.Batch, err error) {
+// B may be pending.
+func (p *Projection) Eval(b *vector.Batch) (*vector.Batch, error) {
+	out, err := p.EvalPending(b)
+	if err == nil {
+		out.Expand()
+	}
+	return out, err
+}
+
+// EvalPending is Eval, except that the result may be pending.
+func (p *Projection) EvalPending(b *vector.Batch) (_ *vector.Batch, err error) {
 	for i, v := range p.values {
 		if v.program == nil {
 			p.out.Cols[i] = b.Cols[v.place]
-		} else if p.out.Cols[i], err = v.program.Eval(b); err != nil {
+		} else if p.out.Cols[i], err = v.program.EvalPending(b); err != nil {
 			return nil, err
 		}
 	}
@@ -62,13 +72,32 @@ func (p *Projection) Eval(b *vector.Batch) (_ *vector.Batch, err error) {
 
 // Project yields values for each row of input.
 func Project(input Stream, values []*expr.Expr, layout []expr.ColumnID, scope *expr.Scope) (Stream, error) {
+	s, err := ProjectPending(input, values, layout, scope)
+	return Expanded(s), err
+}
+
+// Expanded yields the batches of input, which may be pending, once they are not.
+func Expanded(input Stream) Stream { return expanded{input} }
+
+type expanded struct{ input Stream }
+
+func (e expanded) Next() (*vector.Batch, error) {
+	b, err := e.input.Next()
+	if b != nil && err == nil {
+		b.Expand()
+	}
+	return b, err
+}
+
+// ProjectPending is Project, except that its batches may be pending.
+func ProjectPending(input Stream, values []*expr.Expr, layout []expr.ColumnID, scope *expr.Scope) (Stream, error) {
 	p, err := NewProjection(values, layout, scope)
 	return Func(func() (*vector.Batch, error) {
 		b, err := input.Next()
 		if b == nil || err != nil {
 			return nil, err
 		}
-		return p.Eval(b)
+		return p.EvalPending(b)
 	}), err
 }
 

@@ -1,14 +1,25 @@
 package expr
 
 import (
+	"pghbase/internal/function"
 	"pghbase/internal/types"
 	"pghbase/internal/vector"
 )
 
 type columns = []*vector.Vector
 
-// eval computes the node at the selected positions, and touches no others.
+// eval computes the node at the selected positions, and touches no others. The result may be pending.
 func (n *node) eval(cols columns, sel []int32) (*vector.Vector, error) {
+	if n.onCodes {
+		if m, codes := n.remembers(cols, sel, false); m != nil {
+			return m.eval(n, cols, codes, sel)
+		}
+	}
+	return n.evalRows(cols, sel)
+}
+
+// evalRows is eval with no regard to codes.
+func (n *node) evalRows(cols columns, sel []int32) (*vector.Vector, error) {
 	span := vector.Span(sel)
 	switch n.op {
 	case Column:
@@ -23,8 +34,10 @@ func (n *node) eval(cols columns, sel []int32) (*vector.Vector, error) {
 		n.inputs = append(n.inputs[:0], v)
 		return n.args[1].eval(cols, sel)
 	case Const:
-		if n.out.Len() < span {
+		if n.out.Len() < span && span < function.MinScaledRows {
 			n.out.Fill(span, n.value)
+		} else if n.out.Len() < span {
+			n.out.FillScaled(span, n.value)
 		}
 		return &n.out, nil
 	case Relabel:
@@ -72,13 +85,20 @@ func (n *node) compute(cols columns, sel []int32) error {
 		n.hits = n.selector.Select(n.hits, n.inputs[0], n.inputs[1], n.passNulls(sel))
 		setTruth(&n.out, n.hits, 1, sel)
 	case n.op == Subquery || n.expr.Func.CalledOnNull:
-		return n.kernel(&n.out, n.inputs, sel)
+		return n.apply(sel)
 	default:
 		if live := n.passNulls(sel); len(live) > 0 {
-			return n.kernel(&n.out, n.inputs, live)
+			return n.apply(live)
 		}
 	}
 	return nil
+}
+
+func (n *node) apply(sel []int32) error {
+	if n.op == Subquery || !n.expr.Func.TakesPending {
+		vector.Expand(n.inputs, sel)
+	}
+	return n.kernel(&n.out, n.inputs, sel)
 }
 
 func (n *node) evalArgs(cols columns, sel []int32) error {
@@ -206,6 +226,7 @@ func (n *node) take(k int, cols columns, sel []int32) error {
 	case types.KindFloat:
 		copyAt(out.Floats, v.Floats, sel)
 	case types.KindBytes:
+		v.Expand(sel)
 		copyAt(out.Bytes, v.Bytes, sel)
 	}
 	return nil

@@ -2,7 +2,17 @@ package expr
 
 // filter returns the selected positions at which the node is true. False and null are
 // alike here, so AND, OR and comparisons need no vector of results.
-func (n *node) filter(cols columns, sel []int32) (_ []int32, err error) {
+func (n *node) filter(cols columns, sel []int32) ([]int32, error) {
+	if n.onCodes {
+		if m, codes := n.remembers(cols, sel, true); m != nil {
+			return m.filter(n, cols, codes, sel)
+		}
+	}
+	return n.filterRows(cols, sel)
+}
+
+// filterRows is filter with no regard to codes.
+func (n *node) filterRows(cols columns, sel []int32) (_ []int32, err error) {
 	switch {
 	case len(sel) == 0:
 		return sel, nil
@@ -28,7 +38,7 @@ func (n *node) filter(cols columns, sel []int32) (_ []int32, err error) {
 		n.hits = n.selector.Select(n.hits, n.inputs[0], n.inputs[1], withoutNulls(&n.rest, n.inputs, sel))
 		return n.hits, nil
 	}
-	v, err := n.eval(cols, sel)
+	v, err := n.evalRows(cols, sel)
 	if err != nil {
 		return nil, err
 	}

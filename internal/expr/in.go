@@ -71,6 +71,7 @@ func (n *node) in(sel []int32) {
 	assign(out.Ints, sel, 0)
 	live := n.passNulls(sel)
 	if n.set != nil {
+		x.Expand(live)
 		for _, i := range live {
 			if n.set.contains(x, i) {
 				out.Ints[i] = 1

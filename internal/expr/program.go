@@ -31,6 +31,10 @@ type node struct {
 	// let is the nearest enclosing Let, which holds the bound value as its input.
 	let *node
 
+	// onCodes says that the node reads nothing but column, and has a memo if that has codes.
+	onCodes bool
+	memo    *memo
+
 	column   int
 	value    types.Datum
 	call     function.Call
@@ -68,13 +72,23 @@ func Compile(e *Expr, layout []ColumnID, scope *Scope) (*Program, error) {
 	if err := p.root.compile(e, layout, scope, nil); err != nil {
 		return nil, err
 	}
+	p.root.findCoded()
 	p.slicer = newSlicer(&p.root, len(layout))
 	return p, nil
 }
 
 // Eval returns the values at b's selected positions, valid until the next call
-// and for as long as b is.
+// and for as long as b is. B's vectors may be pending, here and in Filter.
 func (p *Program) Eval(b *vector.Batch) (*vector.Vector, error) {
+	v, err := p.EvalPending(b)
+	if err == nil {
+		v.Expand(b.Sel)
+	}
+	return v, err
+}
+
+// EvalPending is Eval, except that the result may be pending.
+func (p *Program) EvalPending(b *vector.Batch) (*vector.Vector, error) {
 	if p.slicer != nil {
 		return p.slicer.eval(&p.root, b)
 	}

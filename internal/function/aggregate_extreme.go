@@ -59,6 +59,22 @@ func foldInts(f func(a, b int64) int64) func(*Call) Accumulator {
 	}
 }
 
+// extremeInt owns its loop. Reversing all bits reverses the order, which makes min of max.
+func extremeInt(sign int) Accumulator {
+	flip := int64(sign) >> 1
+	r := foldInts(func(a, b int64) int64 { return max(a^flip, b^flip) ^ flip })(nil).(*reducer[intState])
+	r.addBatch = func(states []intState, groups []int32, args []*vector.Vector, sel []int32) error {
+		x := args[0].Ints
+		for _, i := range sel {
+			if s := &states[groups[i]]; !s.some || x[i]^flip > s.value^flip {
+				s.value, s.some = x[i], true
+			}
+		}
+		return nil
+	}
+	return r
+}
+
 // extremeState is the best value so far, in memory of its own.
 type extremeState struct {
 	value types.Datum
@@ -68,10 +84,8 @@ type extremeState struct {
 // extreme is max, or with a sign of -1 min.
 func extreme(sign int) func(*Call) Accumulator {
 	return func(c *Call) Accumulator {
-		if ints := c.Ret.Kind() == types.KindInt; ints && sign < 0 {
-			return foldInts(func(a, b int64) int64 { return min(a, b) })(c)
-		} else if ints {
-			return foldInts(func(a, b int64) int64 { return max(a, b) })(c)
+		if c.Ret.Kind() == types.KindInt {
+			return extremeInt(sign)
 		}
 		compare := types.Comparer(c.Ret)
 		// Of equal values that print differently, such as 1.0 and 1.00, PostgreSQL keeps

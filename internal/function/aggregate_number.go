@@ -19,17 +19,17 @@ func init() {
 	const sumDoc, avgDoc = "Sum of the values.", "Mean of the values."
 	register(aggregates,
 		aggregate("count", sig(), tInt8, countRows, "Number of rows, written count(*).", over("count(*)", "int4"), "4"),
-		aggregate("count", sig(Any), tInt8, countRows, "Number of values that are not null.", over("count(x)", "int4"), "3"),
+		aggregate("count", sig(Any), tInt8, countRows, "Number of values that are not null.", over("count(x)", "int4"), "3").takesPending(),
 		aggregate("sum", sig(tInt2), tInt8, sumSmallInts, sumDoc, over("sum(x)", "int2"), "9"),
 		aggregate("sum", sig(tInt4), tInt8, sumSmallInts, sumDoc, over("sum(x)", "int4"), "9"),
 		aggregate("sum", sig(tInt8), tNumeric, exactTotal(false), sumDoc, over("sum(x)", "int8"), "9"),
-		aggregate("sum", sig(tNumeric), tNumeric, exactTotal(false), sumDoc, over("sum(x)", "numeric"), "9"),
+		aggregate("sum", sig(tNumeric), tNumeric, exactTotal(false), sumDoc, over("sum(x)", "numeric"), "9").takesPending(),
 		aggregate("sum", sig(tFloat4), tFloat4, floatTotal(false), sumDoc, over("sum(x)", "float4"), "9"),
 		aggregate("sum", sig(tFloat8), tFloat8, floatTotal(false), sumDoc, over("sum(x)", "float8"), "9"),
 	)
 	for _, t := range numberTypes {
 		if t.exact {
-			register(aggregates, aggregate("avg", sig(t.oid), tNumeric, exactTotal(true), avgDoc, over("avg(x)", t.name), "3.0000000000000000"))
+			register(aggregates, aggregate("avg", sig(t.oid), tNumeric, exactTotal(true), avgDoc, over("avg(x)", t.name), "3.0000000000000000").takesPending())
 		} else {
 			register(aggregates, aggregate("avg", sig(t.oid), tFloat8, floatTotal(true), avgDoc, over("avg(x)", t.name), "3"))
 		}
@@ -106,23 +106,35 @@ type exactState struct {
 	count int64
 }
 
+func addExact(states []exactState, groups []int32, args []*vector.Vector, sel []int32) error {
+	x := args[0]
+	units, scale := x.Scaled()
+	if x.Type.Kind() == types.KindInt {
+		units = x.Ints
+	}
+	if units == nil {
+		x.Expand(sel)
+		for _, i := range sel {
+			s := &states[groups[i]]
+			s.count++
+			s.sum.Add(x.Bytes[i])
+		}
+		return nil
+	}
+	for _, i := range sel {
+		s := &states[groups[i]]
+		if s.count++; !s.sum.TryAdd(units[i], scale) {
+			s.sum.AddScaled(units[i], scale)
+		}
+	}
+	return nil
+}
+
 // exactTotal is the sum or the mean of integers or numerics.
 func exactTotal(mean bool) func(*Call) Accumulator {
-	return func(c *Call) Accumulator {
-		ints := c.Args[0].Kind() == types.KindInt
+	return func(*Call) Accumulator {
 		return &reducer[exactState]{
-			addBatch: func(states []exactState, groups []int32, args []*vector.Vector, sel []int32) error {
-				x := args[0]
-				for _, i := range sel {
-					s := &states[groups[i]]
-					if s.count++; ints {
-						s.sum.AddScaled(x.Ints[i], 0)
-					} else {
-						s.sum.Add(x.Bytes[i])
-					}
-				}
-				return nil
-			},
+			addBatch: addExact,
 			merge: func(into, from *exactState) error {
 				into.sum.Merge(&from.sum)
 				into.count += from.count

@@ -16,7 +16,7 @@ func init() {
 		}
 		registerCast(t.oid, tFloat4, Implicit, pure(func(n int64) float64 { return float64(float32(n)) })).monotonic(0)
 		registerCast(t.oid, tFloat8, Implicit, pure(func(n int64) float64 { return float64(n) })).monotonic(0)
-		registerCast(t.oid, tNumeric, Implicit, appendPure(numeric.AppendInt)).monotonic(0)
+		registerCast(t.oid, tNumeric, Implicit, appendPure(numeric.AppendInt)).monotonic(0).onScaled(scaleInts)
 		registerCast(tFloat4, t.oid, Assignment, unary(t.fromFloat))
 		registerCast(tFloat8, t.oid, Assignment, unary(t.fromFloat))
 		registerCast(tNumeric, t.oid, Assignment, unary(t.fromNumeric))

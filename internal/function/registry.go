@@ -110,6 +110,7 @@ func setOf(name string, args []types.OID, ret types.OID, g func(*Call) Generator
 
 func (f *Func) stable() *Func       { f.Volatility = Stable; return f }
 func (f *Func) volatile() *Func     { f.Volatility = Volatile; return f }
+func (f *Func) takesPending() *Func { f.TakesPending = true; return f }
 func (f *Func) calledOnNull() *Func { f.CalledOnNull = true; return f }
 
 // variadic lets the last argument be given once or more.

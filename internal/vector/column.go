@@ -49,14 +49,13 @@ func (v *Vector) View(c *Column, from, to int) {
 		v.start(n, borrowed)
 		v.Floats = c.Floats[from:to:to]
 	case c.Dict != nil:
-		codes := v.ResetCoded(n, c.Dict)
-		widen(codes, c.Codes[from:to])
+		widen(v.resetCoded(n, c.Dict), c.Codes[from:to])
 	case c.Starts != nil:
 		v.start(n, spanned)
 		v.compact.data, v.compact.starts = c.Data, c.Starts[from:to+1]
 	default:
 		v.start(n, scaled)
-		v.compact.units, v.compact.scale = c.Ints[from:to:to], c.Scale
+		v.SetScaled(c.Ints[from:to:to], c.Scale)
 	}
 	if c.Nulls != nil {
 		v.HasNulls = true

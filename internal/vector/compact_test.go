@@ -68,13 +68,19 @@ func TestEveryFormReadsAsItsValues(t *testing.T) {
 			check("taken", other, all, last, last, null)
 			other.Append(view(), []int32{0})
 			check("appended to", other, All(4), last, last, null, first)
+			held := New(v.Type)
+			held.Hold(view(), []int32{2, 1})
+			held.Hold(view(), []int32{0})
+			other.Refer(held, []int32{2, 1, 0})
+			other.Expand(all)
+			check("held and referred to", other, all, first, null, last)
 
 			view().Set(0, v.Get(2))
 			check("set", v, all, last, null, last)
-			if dict, _ := v.Coded(); dict != nil {
+			if v.Dict() != nil {
 				t.Error("codes outlived a change")
 			}
-			view().Fill(3, other.Get(0))
+			view().Fill(3, other.Get(2))
 			check("reused", v, all, last, last, last)
 			view().Expand(all)
 			check("the column afterwards", v, all, c.want...)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pghbase/internal/types"
+	"pghbase/internal/types/numeric"
 )
 
 // Vector is a column of one type. Only the slice of the type's kind is in use.
@@ -92,7 +93,7 @@ func (v *Vector) Get(i int) types.Datum {
 		return types.Datum{Float: v.Floats[i]}
 	}
 	if v.pending {
-		return types.Datum{Bytes: v.pendingAt(i)}
+		return types.Datum{Bytes: v.pendingAt(i, new(Arena))}
 	}
 	return types.Datum{Bytes: v.Bytes[i]}
 }
@@ -125,6 +126,18 @@ func (v *Vector) Fill(n int, d types.Datum) {
 	fill(v.Ints, d.Int)
 	fill(v.Floats, d.Float)
 	fill(v.Bytes, d.Bytes)
+}
+
+// FillScaled is Fill, and gives a numeric its scaled integer as well, if it has one.
+func (v *Vector) FillScaled(n int, d types.Datum) {
+	v.Fill(n, d)
+	if v.Type.OID != types.Numeric {
+		return
+	}
+	if units, scale, ok := numeric.Small(d.Bytes); ok && scale <= MaxScale {
+		v.SetScaled(slices.Repeat([]int64{units}, n), scale)
+		v.Bytes, v.pending = v.Bytes[:n], false
+	}
 }
 
 func fill[T any](s []T, x T) {
@@ -168,7 +181,7 @@ func (v *Vector) gather(at int, src *Vector, positions []int32) {
 	v.gatherNulls(at, src, positions)
 	if src.pending {
 		for to, from := range positions {
-			v.Bytes[at+to] = src.pendingAt(int(from))
+			v.Bytes[at+to] = src.pendingAt(int(from), &v.arena)
 		}
 		return
 	}
@@ -192,5 +205,5 @@ func gather[T any](dst, src []T, positions []int32) {
 // Footprint is about how many bytes the vector holds.
 func (v *Vector) Footprint() int {
 	const sliceHeader = 24
-	return cap(v.Nulls) + 8*(cap(v.Ints)+cap(v.Floats)) + sliceHeader*cap(v.Bytes) + v.arena.Footprint()
+	return cap(v.Nulls) + 8*(cap(v.Ints)+cap(v.Floats)) + sliceHeader*cap(v.Bytes) + v.arena.Footprint() + v.compact.footprint()
 }

@@ -47,6 +47,17 @@ func (s *Sum) AddScaled(coefficient int64, scale int) {
 	s.total = s.total.plus(signExtend(coefficient))
 }
 
+// TryAdd is AddScaled for the usual case, in which the sum has that scale already.
+// It does nothing otherwise, and is small enough to be inlined.
+func (s *Sum) TryAdd(coefficient int64, scale int) bool {
+	if scale != int(s.scale) {
+		return false
+	}
+	lo, carry := bits.Add64(s.total.lo, uint64(coefficient), 0)
+	s.total = uint128{s.total.hi + uint64(coefficient>>63) + carry, lo}
+	return true
+}
+
 // Merge adds another sum, which may be s itself.
 func (s *Sum) Merge(other *Sum) {
 	o := *other
