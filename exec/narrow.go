@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"cmp"
+
 	"pghbase/exec/keys"
 	"pghbase/exec/stream"
 	"pghbase/internal/expr"
@@ -28,7 +30,7 @@ func (b *builder) narrowings(n *plan.Scan) (terms []*expr.Expr, _ error) {
 		if values == nil || !isAdvice(value) {
 			continue
 		}
-		term := among(value, values, count)
+		term := among(value, values, count, min(cmp.Or(narrowing.MaxListed, maxListedKeys), maxListedKeys))
 		if term != nil && narrowing.Join.Keys[narrowing.Key].NullsEqual && values.HasNulls {
 			term = expr.Predicate(expr.Or, term, expr.Predicate(expr.IsNull, value))
 		}
@@ -38,7 +40,8 @@ func (b *builder) narrowings(n *plan.Scan) (terms []*expr.Expr, _ error) {
 }
 
 // among returns a term that holds if value is one of the first n values, or nil if it can make none.
-func among(value *expr.Expr, values *vector.Vector, n int) *expr.Expr {
+// It lists them unless there are more than most.
+func among(value *expr.Expr, values *vector.Vector, n, most int) *expr.Expr {
 	var seen keys.Table
 	var rows, sel, ids, firsts []int32
 	args, some := []*expr.Expr{value}, []*vector.Vector{vector.New(values.Type)}
@@ -47,7 +50,7 @@ func among(value *expr.Expr, values *vector.Vector, n int) *expr.Expr {
 		rows = stream.Count(rows, first, min(n-first, vector.BatchSize))
 		some[0].Gather(values, rows)
 		known, before := stream.NotNull(&sel, some, vector.All(len(rows))), seen.Len()
-		if ids = seen.Add(ids, encoder.Encode(some, known), known); seen.Len() > maxListedKeys {
+		if ids = seen.Add(ids, encoder.Encode(some, known), known); seen.Len() > most {
 			return between(value, values, n)
 		}
 		firsts = keys.Firsts(firsts[:0], ids, known, before)

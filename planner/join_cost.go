@@ -112,8 +112,7 @@ func (o *optimizer) keyValues(keys []plan.JoinKey, value func(plan.JoinKey) *exp
 func (o *optimizer) readCost(n plan.Node) (cost float64) {
 	plan.Walk(n, func(n plan.Node) {
 		if scan, ok := n.(*plan.Scan); ok {
-			o.rows(scan)
-			cost += o.read[scan]
+			cost += o.scanCost(scan)
 		}
 	})
 	return cost

@@ -58,7 +58,7 @@ func (o *optimizer) chooseJoin(j *plan.Join) {
 	case inLeft || inRight:
 	case drivenByLeft && (left > fewKeys || j.Kind == plan.Single) && o.canLookUp(j.Right, j.Keys, rightKey, left):
 		j.Method = plan.Lookup
-		narrow(j, j.Right, rightKey)
+		o.narrow(j, j.Right, rightKey)
 	case drivenByLeft && j.Kind != plan.Single && o.Memory > 0 && min(left, right)*hashedRowBytes > float64(o.Memory) && o.mergeSides(j):
 		j.Method = plan.Merge
 	default:
@@ -66,7 +66,7 @@ func (o *optimizer) chooseJoin(j *plan.Join) {
 			mirror(j)
 		}
 		if j.Kind != plan.Left && j.Kind != plan.Full && j.Kind != plan.Anti && j.Kind != plan.Single && !o.scanBeatsKeys(j) {
-			narrow(j, j.Left, leftKey)
+			o.narrow(j, j.Left, leftKey)
 		}
 	}
 }
@@ -93,7 +93,7 @@ func (o *optimizer) driveFromRight(j *plan.Join) {
 // side's one table that fetching them is slower than reading it all.
 func (o *optimizer) scanBeatsKeys(j *plan.Join) bool {
 	held, perKey := o.rows(j.Right), o.keysCost(j.Left, j.Keys, leftKey)
-	return held > fewKeys && held < listedKeys && !math.IsInf(perKey, 1) && held*perKey > o.readCost(j.Left)
+	return held > fewKeys && held < listedKeys && !math.IsInf(perKey, 1) && held*perKey > o.readCost(j.Left) && !o.readsCopy(j.Left)
 }
 
 // readsRound reports whether n reads a recursion that it lies within.
@@ -132,9 +132,10 @@ func (o *optimizer) keysCost(side plan.Node, keys []plan.JoinKey, value func(pla
 	return cost
 }
 
-// mergeSides makes both sides come in the order of a key, if their tables can.
+// mergeSides makes both sides come in the order of a key, if their tables can. A columnar copy
+// has no order, and is quicker to read even if the join then spills.
 func (o *optimizer) mergeSides(j *plan.Join) bool {
-	if len(j.Keys) == 0 || slices.ContainsFunc(j.Keys, func(k plan.JoinKey) bool { return k.NullsEqual }) {
+	if len(j.Keys) == 0 || o.readsCopy(j) || slices.ContainsFunc(j.Keys, func(k plan.JoinKey) bool { return k.NullsEqual }) {
 		return false
 	}
 	var leftKeys, rightKeys []plan.SortKey
@@ -151,14 +152,18 @@ func (o *optimizer) mergeSides(j *plan.Join) bool {
 }
 
 // narrow tells the scans of one side which of their values are the join's keys.
-func narrow(j *plan.Join, side plan.Node, value func(plan.JoinKey) *expr.Expr) {
+func (o *optimizer) narrow(j *plan.Join, side plan.Node, value func(plan.JoinKey) *expr.Expr) {
 	for i, key := range j.Keys {
 		if key.NullsEqual {
 			continue
 		}
 		trace(side, value(key), func(scan *plan.Scan, value *expr.Expr) {
 			if isColumn(value.Unlabelled()) {
-				scan.Narrowed = append(scan.Narrowed, plan.Narrowing{Join: j, Key: i, Value: value})
+				narrowing := plan.Narrowing{Join: j, Key: i, Value: value}
+				if j.Method == plan.Hash {
+					narrowing.MaxListed = o.keysWorthListing(scan, value)
+				}
+				scan.Narrowed = append(scan.Narrowed, narrowing)
 			}
 		})
 	}

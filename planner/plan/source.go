@@ -33,6 +33,8 @@ type Narrowing struct {
 	Join  *Join
 	Key   int
 	Value *expr.Expr
+	// MaxListed, if not 0, is the most values that are worth giving to the table one by one.
+	MaxListed int
 }
 
 // Exprs points at the filter and the row counts.
