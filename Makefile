@@ -6,7 +6,7 @@ BENCH := bin/bench
 LINT_VERSION := 2.15.0
 LINT := $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/golangci-lint
 
-.PHONY: build test servers hbase bench lint $(SERVERS) $(BENCH)
+.PHONY: build test servers hbase bench tpch lint $(SERVERS) $(BENCH)
 
 build:
 	go build -o bin/pghbase ./cmd/pghbase
@@ -26,6 +26,10 @@ hbase: $(SERVERS)
 bench: $(BENCH)
 	scripts/require java maven
 	$(BENCH) $(FLAGS)
+
+tpch: $(BENCH)
+	scripts/require java maven postgres
+	$(BENCH) tpch $(FLAGS)
 
 lint: $(BENCH)
 	scripts/require java maven shellcheck

@@ -17,8 +17,8 @@ import (
 
 // gateway is the pghbase binary, serving with its default settings.
 type gateway struct {
-	cmd     *exec.Cmd
-	jdbcURL string
+	cmd          *exec.Cmd
+	jdbcURL, url string
 }
 
 var addressLine = regexp.MustCompile(`psql 'postgres://pghbase@(.*)'`)
@@ -42,7 +42,7 @@ func startGateway(ctx context.Context, binary, clusterDir, profile string) (*gat
 	}
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if address := addressLine.FindStringSubmatch(lines.Text()); address != nil {
-			return &gateway{cmd, "jdbc:postgresql://" + address[1] + "?user=pghbase&password=" + password}, nil
+			return &gateway{cmd, "jdbc:postgresql://" + address[1] + "?user=pghbase&password=" + password, "postgres://pghbase:" + password + "@" + address[1]}, nil
 		}
 	}
 	return nil, fmt.Errorf("the gateway did not start: %w", cmd.Wait())

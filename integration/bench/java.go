@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pghbase/internal/testenv/servers"
@@ -20,14 +21,14 @@ func tool(ctx context.Context, name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func compileJava(ctx context.Context, jars, classes string) error {
+func compileJava(ctx context.Context, jars, classes string, more ...string) error {
 	sources, _ := filepath.Glob(javaDir + "/*.java") // the pattern is valid
 	if len(sources) == 0 {
 		return errors.New("no Java sources: run this from the root of the repository")
 	}
 	// The two kinds left out are about the insides of HBase's jars, not our code.
 	flags := []string{"-Xlint:all,-path,-classfile", "-Werror", "-proc:none", "-cp", jars, "-d", classes}
-	return tool(ctx, "javac", append(flags, sources...)...).Run()
+	return tool(ctx, "javac", slices.Concat(flags, sources, more)...).Run()
 }
 
 func runJava(ctx context.Context, classpath []string, gatewayURL string, choice ...string) error {

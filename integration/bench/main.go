@@ -14,12 +14,14 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"pghbase/integration/tpch"
 	"pghbase/internal/testenv/servers"
 )
 
 type commands struct {
 	Run     runCommand     `cmd:"" default:"withargs" help:"Load the data unless it is there, and time the cases."`
 	Cluster clusterCommand `cmd:"" help:"Keep an HBase up and warm for runs with --attach, until interrupted."`
+	TPCH    tpchCommand    `cmd:"" name:"tpch" help:"Time the queries of TPC-H beside PostgreSQL."`
 	Lint    lintCommand    `cmd:"" help:"Compile the Java, with every warning an error."`
 }
 
@@ -44,7 +46,11 @@ type clusterFlags struct {
 
 func (f *clusterFlags) start(ctx context.Context) (*servers.HBase, error) {
 	fmt.Fprintln(os.Stderr, "Starting HBase with Phoenix")
-	return servers.StartHBase(ctx, servers.HBaseConfig{Dir: f.Dir, Profile: servers.WithPhoenix, Heap: f.Heap, FullJIT: true,
+	return f.startWith(ctx, servers.WithPhoenix)
+}
+
+func (f *clusterFlags) startWith(ctx context.Context, profile servers.Profile) (*servers.HBase, error) {
+	return servers.StartHBase(ctx, servers.HBaseConfig{Dir: f.Dir, Profile: profile, Heap: f.Heap, FullJIT: true,
 		// HBase's default. The tests' ten reports a second would take a tenth of a core.
 		Properties: map[string]string{"hbase.regionserver.msginterval": "3000"}})
 }
@@ -117,9 +123,9 @@ type lintCommand struct{}
 
 // Run needs only the jars that the tests have fetched: the drivers are found at run time.
 func (*lintCommand) Run(ctx context.Context, work workDir) error {
-	jars, err := servers.Classpath(ctx, servers.PlainHBase)
+	jars, err := servers.Classpath(ctx, servers.WithTPCH)
 	if err != nil {
 		return err
 	}
-	return compileJava(ctx, jars, work.path("classes"))
+	return compileJava(ctx, jars, work.path("classes"), tpch.Generator)
 }

@@ -22,6 +22,8 @@ const (
 	PlainHBase Profile = "hbase"
 	// WithPhoenix adds Phoenix, with its JDBC driver, and pgJDBC.
 	WithPhoenix Profile = "phoenix"
+	// WithTPCH adds a generator of TPC-H's rows, which also has its queries.
+	WithTPCH Profile = "tpch"
 )
 
 // Classpath returns the Java class path of a profile. The first call has Maven

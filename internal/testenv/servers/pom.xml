@@ -47,6 +47,16 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>tpch</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.trino.tpch</groupId>
+          <artifactId>tpch</artifactId>
+          <version>1.2</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 
   <build>
