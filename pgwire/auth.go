@@ -3,95 +3,66 @@ package pgwire
 import (
 	"cmp"
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
-	"encoding/base64"
-	"errors"
-	"fmt"
-	"regexp"
-	"strconv"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/xdg-go/scram"
 
+	"pghbase/catalog"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/session"
+	"pghbase/internal/types"
 )
 
-// The mechanism, with PostgreSQL's parameters.
-const (
-	mechanism  = "SCRAM-SHA-256"
-	iterations = 4096
-	saltBytes  = 16
-)
+// bound is the mechanism with channel binding.
+const bound = catalog.Mechanism + "-PLUS"
 
-// NewVerifier returns what a role stores in place of its password, in PostgreSQL's form.
-func NewVerifier(password string) (string, error) {
-	client, err := scram.SHA256.NewClient("", password, "")
-	if err != nil {
-		// Clients too take a password as it is when SASLprep refuses it.
-		client, _ = scram.SHA256.NewClientUnprepped("", password, "")
-	}
-	salt := make([]byte, saltBytes)
-	_, _ = rand.Read(salt)
-	keys, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: iterations})
-	encode := base64.StdEncoding.EncodeToString
-	return fmt.Sprintf("%s$%d:%s$%s:%s", mechanism, iterations, encode(salt), encode(keys.StoredKey), encode(keys.ServerKey)), err
-}
-
-var verifierSyntax = regexp.MustCompile(`^` + mechanism + `\$(\d+):(.+)\$(.+):(.+)$`)
-
-func parseVerifier(verifier string) (scram.StoredCredentials, error) {
-	parts := verifierSyntax.FindStringSubmatch(verifier)
-	if parts == nil {
-		return scram.StoredCredentials{}, errors.New("a stored password is not a SCRAM verifier")
-	}
-	count, err1 := strconv.Atoi(parts[1])
-	salt, err2 := base64.StdEncoding.DecodeString(parts[2])
-	storedKey, err3 := base64.StdEncoding.DecodeString(parts[3])
-	serverKey, err4 := base64.StdEncoding.DecodeString(parts[4])
-	factors := scram.KeyFactors{Salt: string(salt), Iters: count}
-	return scram.StoredCredentials{KeyFactors: factors, StoredKey: storedKey, ServerKey: serverKey}, errors.Join(err1, err2, err3, err4)
-}
-
-// credentials returns a user's keys, and notes the role's rights in login.
+// credentials returns a user's keys.
 //
-// A user who does not exist costs the same look-ups, and gets keys that no
-// password fits and a salt that is the same at each try on every gateway, as a
-// real one would be. The superuser's keys are the secret behind that salt.
-func (c *conn) credentials(login *session.Login) (scram.StoredCredentials, error) {
-	superuser, err1 := c.server.Database.Role(c.ctx, session.Superuser)
-	role, err2 := c.server.Database.Role(c.ctx, login.User)
-	if err := cmp.Or(err1, err2); err != nil {
+// A user who does not exist, or has no valid password, costs the same look-ups, and
+// gets keys that no password fits and a salt that is the same at each try on every
+// gateway, as a real one would be. The superuser's keys are the secret behind that salt.
+func (c *conn) credentials(user string) (scram.StoredCredentials, error) {
+	roles, err := c.server.Database.Catalog(c.ctx)
+	if err != nil {
 		return scram.StoredCredentials{}, err
 	}
-	if role != nil {
-		login.Superuser = role.Superuser
-		if role.Name == session.Superuser && c.server.Verifier != "" {
-			return parseVerifier(c.server.Verifier)
-		}
-		return parseVerifier(role.Verifier)
+	var verifier, secret string
+	if role := roles.Role(user); role != nil && (role.ValidUntil == nil || role.ValidUntil.Int > types.FromTime(time.Now())) {
+		verifier = role.Verifier
 	}
-	var secret []byte
-	if superuser != nil {
-		secret = []byte(superuser.Verifier)
+	if user == session.Superuser {
+		verifier = cmp.Or(c.server.Verifier, verifier)
 	}
-	salt := hmac.New(sha256.New, secret)
-	salt.Write([]byte(login.User))
-	return scram.StoredCredentials{KeyFactors: scram.KeyFactors{Salt: string(salt.Sum(nil)[:saltBytes]), Iters: iterations}}, nil
+	if keys, ok := catalog.ParseVerifier(verifier); ok {
+		return keys, nil
+	}
+	if superuser := roles.Role(session.Superuser); superuser != nil {
+		secret = superuser.Verifier
+	}
+	salt := hmac.New(sha256.New, []byte(secret))
+	salt.Write([]byte(user))
+	return scram.StoredCredentials{KeyFactors: scram.KeyFactors{Salt: string(salt.Sum(nil)[:catalog.SaltBytes]), Iters: catalog.Iterations}}, nil
 }
 
 func (c *conn) authenticate(login *session.Login) error {
 	c.in.SetMaxBodyLen(maxLoginBytes)
+	mechanisms, binding := []string{catalog.Mechanism}, c.channelBinding()
+	if binding.IsSupported() {
+		mechanisms = []string{bound, catalog.Mechanism}
+	}
 	first, err := challenge[*pgproto3.SASLInitialResponse](c, pgproto3.AuthTypeSASL,
-		&pgproto3.AuthenticationSASL{AuthMechanisms: []string{mechanism}})
+		&pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms})
 	if err != nil {
 		return err
 	}
-	if first.AuthMechanism != mechanism {
+	if !slices.Contains(mechanisms, first.AuthMechanism) || (first.AuthMechanism == bound) != strings.HasPrefix(string(first.Data), "p=") {
 		return pgerr.New(pgerr.ProtocolViolation, "client selected an invalid SASL authentication mechanism")
 	}
-	keys, err := c.credentials(login)
+	keys, err := c.credentials(login.User)
 	if err != nil {
 		return err
 	}
@@ -100,7 +71,7 @@ func (c *conn) authenticate(login *session.Login) error {
 	if err != nil {
 		return err
 	}
-	exchange := verifier.NewConversation()
+	exchange := verifier.NewConversationWithChannelBinding(binding)
 	reply, err := exchange.Step(string(first.Data))
 	if err != nil {
 		return pgerr.New(pgerr.ProtocolViolation, "malformed SCRAM message").WithDetail("%v", err)

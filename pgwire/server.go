@@ -30,6 +30,8 @@ type Config struct {
 	Limits
 	// Verifier, if set, stands in for the superuser's stored one.
 	Verifier string
+	// TLS is nil if it is not offered.
+	TLS *TLS
 }
 
 // DefaultLimits are the limits that the manual states.

@@ -116,8 +116,8 @@ func (s *socket) interrupt() {
 // would reset the connection, and the client might never see its last error.
 func (s *socket) linger() {
 	s.beginRead()
-	if tcp, ok := s.conn.(*net.TCPConn); ok {
-		_ = tcp.CloseWrite()
+	if half, ok := s.conn.(interface{ CloseWrite() error }); ok {
+		_ = half.CloseWrite()
 	}
 	_ = s.conn.SetReadDeadline(time.Now().Add(farewell))
 	_, _ = io.Copy(io.Discard, s.conn)

@@ -41,6 +41,9 @@ func (c *conn) startUp() error {
 	if err != nil {
 		return err
 	}
+	if err := c.requireEncryption(); err != nil {
+		return err
+	}
 	if err := c.authenticate(&login); err != nil {
 		return err
 	}
@@ -58,7 +61,7 @@ func (c *conn) startUp() error {
 	return nil
 }
 
-// greet declines encryption, and returns the parameters of the start-up packet.
+// greet settles encryption, and returns the parameters of the start-up packet.
 func (c *conn) greet() (map[string]string, error) {
 	var declined []uint32
 	for {
@@ -73,7 +76,11 @@ func (c *conn) greet() (map[string]string, error) {
 				c.server.cancel(int32(request.ProcessID), request.SecretKey)
 			}
 			return nil, nil
-		case (code == sslRequest || code == gssRequest) && !slices.Contains(declined, code):
+		case code == sslRequest && c.server.TLS != nil && !c.encrypted():
+			if err := c.encrypt(); err != nil {
+				return nil, err
+			}
+		case (code == sslRequest || code == gssRequest) && !c.encrypted() && !slices.Contains(declined, code):
 			declined = append(declined, code)
 			c.out.commit(append(c.out.begin(), 'N'))
 			c.out.flush()

@@ -27,6 +27,9 @@ type (
 // Parse splits and parses statements. Error offsets count from the start of sql.
 func Parse(sql string) ([]*Parsed, error) { return bind.Parse(sql) }
 
+// Redact returns SQL text without its passwords. Text is logged or shown only through it.
+func Redact(sql string) string { return bind.Redact(sql) }
+
 // Plan binds and optimises a statement.
 func Plan(p *Parsed, c *Context) (*plan.Statement, error) {
 	o := &optimizer{Context: c}

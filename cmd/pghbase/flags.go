@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime/pprof"
 
@@ -26,6 +25,10 @@ type flags struct {
 	Namespace     string `default:"pghbase" help:"The HBase namespace of the gateway's own tables."`
 	Files         string `type:"existingdir" placeholder:"DIR" help:"The directory under which SQL may read files."`
 	HBaseUser     string `name:"hbase-user" default:"pghbase" help:"The user name that HBase sees."`
+	TLSCert       string `name:"tls-cert" type:"path" placeholder:"FILE" help:"The TLS certificate, in PEM. Off loopback, one is generated if none is given."`
+	TLSKey        string `name:"tls-key" type:"path" placeholder:"FILE" help:"Its private key."`
+	TLSGenerate   bool   `name:"tls-generate" help:"Write a self-signed certificate and its key to those files, if neither exists."`
+	TLSAlways     bool   `name:"tls-always" help:"Require TLS of clients on loopback too."`
 	ManualAnalyze bool   `name:"manual-analyze" help:"Gather statistics only when a client runs ANALYZE."`
 	CPUProfile    string `name:"cpu-profile" type:"path" placeholder:"FILE" help:"Write a CPU profile of the whole run, for go tool pprof."`
 }
@@ -63,15 +66,12 @@ func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, sta
 	password := os.Getenv(passwordVariable)
 	g, err := gateway.Start(ctx, gateway.Config{
 		Store: s, Namespace: f.Namespace, Files: f.Files, Listen: f.Listen, Password: password, StandIn: standIn, ManualAnalyze: f.ManualAnalyze,
+		TLS: gateway.TLS{Certificate: f.TLSCert, Key: f.TLSKey, Generate: f.TLSGenerate, Always: f.TLSAlways},
 	})
 	if err != nil {
 		return err
 	}
 	defer g.Close()
-	if !g.Addr.IP.IsLoopback() {
-		fmt.Fprintf(os.Stderr, "Warning: %s is open to the network, and there is no TLS. "+
-			"Anyone on the path can read queries and results, and take over a session.\n", g.Addr)
-	}
 	if err := started(g); err != nil && ctx.Err() == nil {
 		return err
 	}

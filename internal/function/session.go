@@ -14,11 +14,15 @@ import (
 func init() {
 	const name, nameArray = types.Name, types.OID(1003)
 	user := sessionText(Session.User)
+	login := sessionText(func(s Session) string {
+		name, _ := s.Setting("session_authorization") // every session has it
+		return name
+	})
 	register("Session",
 		scalar("version", sig(), tText, constant(version), "The PostgreSQL version that is imitated, and the server's own name.",
 			"version() LIKE 'PostgreSQL 15.%'", "t").stable(),
-		scalar("current_user", sig(), name, user, "The user's name.", "current_user = session_user", "t").stable(),
-		scalar("session_user", sig(), name, user, "The user's name.", "session_user <> ''", "t").stable(),
+		scalar("current_user", sig(), name, user, "The role whose rights the session has.", "current_user = session_user", "t").stable(),
+		scalar("session_user", sig(), name, login, "The user who logged in.", "session_user <> ''", "t").stable(),
 		scalar("current_database", sig(), name, sessionText(Session.Database), "The database's name.", "current_database() <> ''", "t").stable(),
 		scalar("current_schema", sig(), name, constant(currentSchema), "The first schema of the search path that exists.",
 			"current_schema() = (current_schemas(false))[1]", "t").stable(),

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 
+	"pghbase/catalog"
 	"pghbase/internal/jobs"
 	"pghbase/internal/session"
 	"pghbase/internal/store"
@@ -36,6 +37,7 @@ type Config struct {
 	ManualAnalyze bool
 	// Listen is host:port. If empty, it is a free port on loopback.
 	Listen string
+	TLS    TLS
 	// Limits, if zero, are pgwire.DefaultLimits.
 	Limits pgwire.Limits
 }
@@ -62,7 +64,7 @@ func Start(ctx context.Context, c Config) (*Gateway, error) {
 	}
 	g := &Gateway{Addr: listener.Addr().(*net.TCPAddr), Password: c.Password, done: make(chan struct{})}
 	server := pgwire.Config{Limits: cmp.Or(c.Limits, pgwire.DefaultLimits)}
-	if c.Files != "" {
+	if server.TLS, err = c.TLS.open(g.Addr); err == nil && c.Files != "" {
 		g.files, err = os.OpenRoot(c.Files)
 	}
 	if err == nil {
@@ -98,7 +100,7 @@ func (g *Gateway) release(db *jobs.Database) {
 
 func (g *Gateway) setPassword(ctx context.Context, server *pgwire.Config, standIn bool) error {
 	password := cmp.Or(g.Password, rand.Text())
-	verifier, err := pgwire.NewVerifier(password)
+	verifier, err := catalog.NewVerifier(password)
 	if err != nil {
 		return fmt.Errorf("hashing the password: %w", err)
 	}

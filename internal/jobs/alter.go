@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,9 @@ func (d *definition) alterTable(c *plan.AlterTable) error {
 	}
 	now, err := d.unchanged(c.Old)
 	if err != nil {
+		return err
+	}
+	if err := d.mayAlter(now, c.Table); err != nil {
 		return err
 	}
 	if d.txn.claimedByOthers(now) {
@@ -91,6 +95,9 @@ func (d *definition) rename(c *plan.Rename) error {
 	case d.Taken(def.Schema, c.To):
 		return nameTaken(c.To)
 	}
+	if err := cmp.Or(d.mayChange(def), d.rights.NeedSchema(def.Schema, catalog.Create)); err != nil {
+		return err
+	}
 	d.DropTable(def)
 	defer d.PutTable(def)
 	if name == &def.Name {
@@ -138,6 +145,9 @@ func (d *definition) truncate(c *plan.Truncate) error {
 		}
 		for _, other := range d.Tables(def.Schema) {
 			if c.RestartIdentity && other.Counter != nil && other.Counter.Table == def.ID {
+				if err := d.rights.NeedOwner(other.Guarded()); err != nil {
+					return err
+				}
 				sequence := other.Clone()
 				sequence.Storage, sequence.Counter.First = 0, sequence.Counter.Start
 				d.newStorage(sequence)

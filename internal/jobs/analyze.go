@@ -24,7 +24,7 @@ func (t *Txn) Analyze(ctx context.Context, a *plan.Analyze, tempSchema string) e
 	}
 	tables := a.Tables
 	for def := range current.All() {
-		if a.All && def.Kind == catalog.Owned && (!catalog.IsTemporary(def.Schema) || def.Schema == tempSchema) {
+		if a.All && a.Rights.Inherits(def.Owner) && def.Kind == catalog.Owned && (!catalog.IsTemporary(def.Schema) || def.Schema == tempSchema) {
 			tables = append(tables, plan.Analyzed{Table: def})
 		}
 	}

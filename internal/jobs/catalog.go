@@ -25,6 +25,7 @@ type Catalog struct {
 	config  Config
 	shared  *catalog.Catalog
 	sources sync.Map // *catalog.Table to table.Source
+	rights  sync.Map // a role's ID to *catalog.Rights
 	indexed sync.Once
 	ids     map[uint32]*catalog.Table
 	// described makes system.
@@ -113,11 +114,28 @@ func (c Config) open(def *catalog.Table) (table.Source, error) {
 	case catalog.File:
 		return files.Open(def, c.Files)
 	case catalog.Mapped:
-		return mapped.Open(def, c.Store)
+		return c.openMapped(def)
 	case catalog.View, catalog.Sequence:
 		return rowless{def: def}, nil
 	}
 	return owned.Open(def, c.site(), binderOf(def))
+}
+
+// openMapped is where the gateway's own tables are kept from everyone, however a mapping was made.
+func (c Config) openMapped(def *catalog.Table) (table.Source, error) {
+	t, err := mapped.Open(def, c.Store)
+	if err != nil {
+		return nil, err
+	}
+	return t, c.mappable(t.Namespace())
+}
+
+func (c Config) mappable(namespace string) error {
+	if namespace != c.Namespace && namespace != "hbase" {
+		return nil
+	}
+	return denied("tables in the HBase namespace %q cannot be mapped", namespace).
+		WithDetail("The namespaces %q and \"hbase\" hold the state of the gateway and of the cluster.", c.Namespace)
 }
 
 func (c Config) site() owned.Site { return owned.Site{Store: c.Store, Namespace: c.Namespace} }

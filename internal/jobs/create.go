@@ -14,7 +14,13 @@ import (
 )
 
 func (d *definition) createSchema(c *plan.CreateSchema) error {
+	owner, err := d.RoleByID(d.actor()), d.rights.Need(d.Database(), catalog.Create)
+	if err == nil && c.Owner != "" {
+		owner, err = d.toBecome(c.Owner)
+	}
 	switch {
+	case err != nil:
+		return err
 	case strings.HasPrefix(c.Name, "pg_"):
 		return pgerr.New(pgerr.ReservedName, "unacceptable schema name %q", c.Name).
 			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
@@ -22,12 +28,17 @@ func (d *definition) createSchema(c *plan.CreateSchema) error {
 		d.skipped = true
 		return d.skip(c.IfNotExists, pgerr.New(pgerr.DuplicateSchema, "schema %q already exists", c.Name), pgerr.DuplicateSchema)
 	}
-	d.AddSchema(c.Name, d.newID(), 0)
+	if d.AddSchema(c.Name, d.newID(), 0); owner != nil {
+		d.SetAccess(d.Schema(c.Name), owner.NewAccess(catalog.Schemas, 0))
+	}
 	return nil
 }
 
 func (d *definition) createTable(c *plan.CreateTable) error {
 	def := c.Table.Clone()
+	if err := d.mayCreate(def); err != nil {
+		return err
+	}
 	switch old := d.Table(def.Schema, def.Name); {
 	case old != nil && c.Replace:
 		return d.replaceView(old, def)
@@ -44,7 +55,9 @@ func (d *definition) createTable(c *plan.CreateTable) error {
 	if def.ID, d.defined = d.newID(), def; !d.HasSchema(def.Schema) {
 		// An OID need only be unique among its kind, and drawing no other keeps a replay in step.
 		d.AddSchema(def.Schema, def.ID, d.txn.db.gateway.ID())
+		d.SetAccess(d.Schema(def.Schema), catalog.Access{Owner: catalog.FirstRole})
 	}
+	d.endow(def, d.actor())
 	for _, index := range def.Indexes {
 		index.State = catalog.Readable
 	}
@@ -76,6 +89,7 @@ func (d *definition) install(def *catalog.Table, sequences []*catalog.Table) err
 		sequence.ID, sequence.Counter.Table = d.newID(), def.ID
 		sequence.Name = d.FreeName(def.Schema, def.Name, []string{column.Name}, "seq")
 		column.Default, column.Sequences = fmt.Sprintf("nextval(%d)", sequence.ID), []uint32{sequence.ID}
+		d.endow(sequence, def.Owner)
 		d.newStorage(sequence)
 		d.PutTable(sequence)
 	}
@@ -157,6 +171,9 @@ func (d *definition) checkReferences(def *catalog.Table) error {
 
 // replaceView keeps the ID and the columns by which other views know one.
 func (d *definition) replaceView(old, def *catalog.Table) error {
+	if err := d.rights.NeedOwner(old.Guarded()); err != nil {
+		return err
+	}
 	if old.Kind != catalog.View {
 		return wrongObject(old.Name, "view")
 	}
@@ -172,7 +189,7 @@ func (d *definition) replaceView(old, def *catalog.Table) error {
 			return pgerr.New(pgerr.InvalidTableDefinition, "cannot change data type of view column %q from %s to %s", was.Name, was.Type, is.Type)
 		}
 	}
-	def.ID = old.ID
+	def.ID, def.Access = old.ID, old.Access
 	return d.install(def, nil)
 }
 
@@ -187,10 +204,6 @@ func (t *Txn) check(ctx context.Context, def *catalog.Table) error {
 	case *files.Table:
 		return s.Check()
 	case *mapped.Table:
-		if namespace := s.Namespace(); namespace == config.Namespace || namespace == "hbase" {
-			return pgerr.New(pgerr.InsufficientPrivilege, "tables in the HBase namespace %q cannot be mapped", namespace).
-				WithDetail("The namespaces %q and \"hbase\" hold the state of the gateway and of the cluster.", config.Namespace)
-		}
 		pending := t.store.count()
 		if err = s.Check(ctx); err != nil {
 			t.store.keep(pending)

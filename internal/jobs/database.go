@@ -31,12 +31,13 @@ type Config struct {
 
 // Database is one gateway's handle on a database. It is safe for concurrent use.
 type Database struct {
-	config   Config
-	gateway  *txn.Gateway
-	catalog  *catalog.Catalog
-	latest   atomic.Pointer[Catalog]
-	ledger   *ledger
-	analyzer analyzer
+	config     Config
+	gateway    *txn.Gateway
+	catalog    *catalog.Catalog
+	latest     atomic.Pointer[Catalog]
+	ledger     *ledger
+	analyzer   analyzer
+	attendance attendance
 	// known is a catalog that every gateway has caught up with, or nil.
 	known atomic.Pointer[Catalog]
 	// held has what this gateway's sessions and transactions are still using: see [Txn.hold].
@@ -82,16 +83,6 @@ func (db *Database) Close() error {
 
 // background runs work until the database closes.
 func (db *Database) background(work func(context.Context)) { db.workers.Go(func() { work(db.life) }) }
-
-// Role returns a role, or nil if there is none of that name. It always asks the
-// store, so that its time does not tell which roles exist.
-func (db *Database) Role(ctx context.Context, name string) (*catalog.Role, error) {
-	snapshot, err := db.catalog.Refresh(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return snapshot.Role(name), nil
-}
 
 // HasRoles reports whether anyone can log in.
 func (db *Database) HasRoles(ctx context.Context) (bool, error) {

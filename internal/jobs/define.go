@@ -3,7 +3,6 @@ package jobs
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -28,6 +27,9 @@ type definition struct {
 	*catalog.Draft
 	ctx context.Context
 	txn *Txn
+	// user is nil, as are its rights, when the gateway acts for itself.
+	user   *frozenUser
+	rights *catalog.Rights
 	// searchPath starts with the session's temporary schema.
 	searchPath []string
 	notices    []pgerr.Notice
@@ -70,7 +72,8 @@ func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outco
 	if err != nil {
 		return o, err
 	}
-	d := &definition{ctx: ctx, txn: t, searchPath: searchPath}
+	user := userOf(c.Env)
+	d := &definition{ctx: ctx, txn: t, user: user, searchPath: searchPath}
 	next, err := current.With(func(draft *catalog.Draft) error { return d.apply(draft, command) })
 	if o.Notices = d.notices; err != nil || d.skipped {
 		return o, err
@@ -85,7 +88,7 @@ func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outco
 	}
 	ids := d.ids
 	t.changes = append(t.changes, func(draft *catalog.Draft) error {
-		return (&definition{txn: t, searchPath: searchPath, replay: true, ids: ids}).apply(draft, command)
+		return (&definition{txn: t, user: user, searchPath: searchPath, replay: true, ids: ids}).apply(draft, command)
 	})
 	t.adopt(t.base, next)
 	if err = (&rowWork{t, c, d.defined, &o}).run(command); err == nil {
@@ -95,7 +98,9 @@ func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outco
 }
 
 func (d *definition) apply(draft *catalog.Draft, command any) error {
-	d.Draft = draft
+	if d.Draft = draft; d.user != nil {
+		d.rights = draft.Rights(d.user.role)
+	}
 	if err := d.run(command); err != nil {
 		return err
 	}
@@ -128,7 +133,7 @@ func (d *definition) run(command any) error {
 		}
 		return d.dropTables(c)
 	}
-	return fmt.Errorf("%T does not define anything", command)
+	return d.runAccess(command)
 }
 
 // newID returns an ID that nothing has ever had, and the same one in a replay.

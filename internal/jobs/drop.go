@@ -24,11 +24,15 @@ func (d *definition) dropTables(c *plan.Drop) error {
 	if d.skipped = found == nil; d.skipped {
 		return nil
 	}
+	return d.demolishTables(found, c.Cascade)
+}
+
+func (d *definition) demolishTables(found []*catalog.Table, cascade bool) error {
 	m := d.newDemolition(found...)
 	for _, t := range found {
 		m.follow(t, 0, d.describe(t))
 	}
-	return m.finish(d.describe(found[0]), len(found), c.Cascade)
+	return m.finish(d.describe(found[0]), len(found), cascade)
 }
 
 // toDrop returns nil for a name that is skipped.
@@ -48,7 +52,7 @@ func (d *definition) toDrop(c *plan.Drop, name plan.Name) (*catalog.Table, error
 		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", d.describe(t), column).
 			WithHint("You can drop %s instead.", column)
 	default:
-		return t, nil
+		return t, d.mayDrop(t)
 	}
 	if t, _ := d.findName(name); t != nil {
 		return nil, wrongObject(name.Name, object).WithHint("Use DROP INDEX to remove an index.")
@@ -70,6 +74,8 @@ func (d *definition) dropSchemas(c *plan.Drop) error {
 			if err := d.skip(c.IfExists, noSchema(name.Name), pgerr.SuccessfulCompletion); err != nil {
 				return err
 			}
+		} else if err := d.rights.NeedOwner(d.Schema(name.Name)); err != nil {
+			return err
 		} else if !slices.Contains(found, name.Name) {
 			found = append(found, name.Name)
 		}
@@ -89,6 +95,7 @@ func (d *definition) dropSchemas(c *plan.Drop) error {
 		return err
 	}
 	for _, name := range found {
+		d.dropDefaultsIn(d.Schemas[name].ID)
 		d.DropSchema(name)
 	}
 	return nil

@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"context"
 	"slices"
 
 	"pghbase/catalog"
@@ -15,8 +14,11 @@ import (
 )
 
 // propose serves both IMPORT FOREIGN SCHEMA and the function that shows its statements.
-func (db *Database) propose(ctx context.Context, c *plan.ImportSchema) ([]importer.Proposal, error) {
-	return importer.Propose(ctx, &importer.Request{Store: db.config.Store, Server: c.Server, Remote: c.Remote, Tables: c.Tables, Except: c.Except})
+func (db *Database) propose(env *function.Env, c *plan.ImportSchema) ([]importer.Proposal, error) {
+	if err := db.config.mayExplore(env, c.Server, c.Remote); err != nil {
+		return nil, err
+	}
+	return importer.Propose(env.Ctx, &importer.Request{Store: db.config.Store, Server: c.Server, Remote: c.Remote, Tables: c.Tables, Except: c.Except})
 }
 
 // importSchema creates the tables that a server proposes, each by its own CREATE FOREIGN TABLE.
@@ -28,7 +30,7 @@ func (t *Txn) importSchema(command *plan.ImportSchema, c *exec.Context, searchPa
 	if command.Local != catalog.Temporary && !current.HasSchema(command.Local) {
 		return o, noSchema(command.Local)
 	}
-	proposals, err := t.db.propose(c.Env.Ctx, command)
+	proposals, err := t.db.propose(c.Env, command)
 	if err != nil {
 		return o, err
 	}
@@ -83,7 +85,7 @@ func (s *Definitions) Table(env *function.Env, text string) (string, error) {
 
 // Import implements function.Definitions.
 func (s *Definitions) Import(env *function.Env, server, schema string, tables []string) (rows [][]types.Datum, _ error) {
-	proposals, err := s.Session.db.propose(env.Ctx, &plan.ImportSchema{Server: server, Remote: schema, Tables: tables})
+	proposals, err := s.Session.db.propose(env, &plan.ImportSchema{Server: server, Remote: schema, Tables: tables})
 	for _, p := range proposals {
 		rows = append(rows, []types.Datum{textOrNull(p.Remote), textOrNull(p.SQL(""))})
 	}

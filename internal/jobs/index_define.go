@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -50,6 +51,9 @@ func (d *definition) createIndex(c *plan.CreateIndex) error {
 	now := d.Table(c.Table.Schema, c.Table.Name)
 	if now == nil || now.ID != c.Table.ID || !reflect.DeepEqual(now.Columns, c.Table.Columns) {
 		return concurrentChange(c.Table)
+	}
+	if err := cmp.Or(d.mayChange(now), d.rights.NeedSchema(now.Schema, catalog.Create)); err != nil {
+		return err
 	}
 	def, added := now.Clone(), new(*c.Index)
 	if added.Name == "" {
@@ -147,6 +151,9 @@ func (d *definition) dropIndexes(c *plan.DropIndex) error {
 		case i == nil:
 			return notAnIndex(name).WithHint("Use DROP %s to remove a %s.", strings.ToUpper(def.Object()), def.Object())
 		default:
+			if err := d.mayDrop(def); err != nil {
+				return err
+			}
 			found = append(found, indexID{def.ID, i.ID})
 		}
 	}
@@ -194,6 +201,9 @@ func (d *definition) reindex(c *plan.Reindex) error {
 		return pgerr.New(pgerr.WrongObjectType, "%q is not a table or materialized view", c.Name.Name)
 	case named != nil && named.State != catalog.Readable:
 		return stillBuilding(named)
+	}
+	if err := d.mayChange(def); err != nil {
+		return err
 	}
 	d.skipped = true // A primary key is the order of the rows, and has nothing to rebuild.
 	for _, old := range slices.Clone(def.Indexes) {

@@ -39,6 +39,9 @@ func (s *Indexes) List(ctx context.Context) (rows [][]types.Datum, _ error) {
 		if err != nil {
 			return nil, err
 		}
+		if !s.Session.User.Rights().Has(ix.Table.Guarded(), catalog.Select) {
+			continue // its problem may quote a row
+		}
 		schema := ix.Table.Schema
 		if schema == s.Session.TempSchema {
 			schema = catalog.Temporary
@@ -99,7 +102,7 @@ func (db *Database) progress(ctx context.Context, ix *index.Index) (int64, error
 	return 0, nil
 }
 
-// find returns a readable index by a name that is given as a string.
+// find returns a readable index by a name that is given as a string, if the user owns it.
 func (s *Indexes) find(env *function.Env, text string) (*index.Index, error) {
 	schema, name, err := catalog.SplitName(text)
 	if err != nil {
@@ -107,6 +110,8 @@ func (s *Indexes) find(env *function.Env, text string) (*index.Index, error) {
 	}
 	for _, schema := range s.Session.schemasOf(env, schema) {
 		switch def, found := s.Catalog.Index(schema, name); {
+		case found != nil && !s.Session.User.Rights().Inherits(def.Owner):
+			return nil, denied("must be owner of index %s", name)
 		case found != nil && found.State == catalog.Readable:
 			return s.Catalog.index(indexID{def.ID, found.ID})
 		case found != nil:

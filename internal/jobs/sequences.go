@@ -46,6 +46,9 @@ func (s *Sequences) with(id int64, change string, step func(*catalog.Table, *dra
 	case s.ReadOnly && change != "" && def.Schema != s.Session.TempSchema:
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s() in a read-only transaction", change)
 	}
+	if err := s.mayUse(def, change); err != nil {
+		return err
+	}
 	s.Session.mu.Lock()
 	defer s.Session.mu.Unlock()
 	if s.Session.drawn[def.ID] == nil {

@@ -13,7 +13,8 @@ import (
 // Session is what a client has in the database beyond its transactions:
 // temporary tables, and the values that it took from sequences.
 type Session struct {
-	db *Database
+	db   *Database
+	User User
 	// TempSchema is made along with its first table.
 	TempSchema string
 
@@ -23,8 +24,8 @@ type Session struct {
 }
 
 // NewSession does no I/O. The session must be closed.
-func (db *Database) NewSession() *Session {
-	s := &Session{db: db, TempSchema: fmt.Sprintf("%s_%d", catalog.Temporary, rand.Uint64()), drawn: map[uint32]*drawn{}}
+func (db *Database) NewSession(user User) *Session {
+	s := &Session{db: db, User: user, TempSchema: fmt.Sprintf("%s_%d", catalog.Temporary, rand.Uint64()), drawn: map[uint32]*drawn{}}
 	db.held.Store(s.TempSchema, nil)
 	return s
 }

@@ -78,7 +78,7 @@ func TestWhatADeadGatewayLeftIsSwept(t *testing.T) {
 			return n
 		}
 
-		session, committed, open := dying.NewSession(), dying.Begin(), dying.Begin()
+		session, committed, open := dying.NewSession(nil), dying.Begin(), dying.Begin()
 		f.define(session, committed, "CREATE TABLE kept (n int); CREATE TEMP TABLE brief (id serial)")
 		f.must(committed.Commit(t.Context()))
 		f.define(session, open, "CREATE TABLE unfinished (n int UNIQUE); ALTER TABLE kept ADD CHECK (n > 0)")

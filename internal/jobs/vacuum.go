@@ -29,6 +29,7 @@ func (db *Database) Vacuum(ctx context.Context, c *plan.Vacuum) (notices []pgerr
 		if tables, err = db.vacuumable(ctx); err != nil {
 			return nil, err
 		}
+		tables = slices.DeleteFunc(tables, func(def *catalog.Table) bool { return !c.Rights.Inherits(def.Owner) })
 	}
 	for _, def := range tables {
 		if !hasVersions(def) {

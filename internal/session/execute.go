@@ -128,7 +128,7 @@ func (s *Session) execute(p *Portal, limit int, next ending) (tag Tag, suspended
 	if returned = true; p.defined.Filled {
 		tag = Tag{Command: "SELECT", Rows: p.defined.Rows, Counted: true}
 	}
-	return tag, suspended, p.scope.explain(err)
+	return tag, suspended, (p.planned.Veil | s.tx.veil).Over(p.scope.explain(err))
 }
 
 // isWholeTransaction reports whether a write has nothing before it or after it.
@@ -166,6 +166,7 @@ func (s *Session) start(p *Portal) error {
 		return err
 	}
 	command = p.planned.Command
+	s.tx.veil |= p.planned.Veil & plan.WritesUnreadable
 	p.env = s.env(p.scope.ctx, max(s.tx.start, types.FromTime(time.Now())))
 	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
 	p.indexes = jobs.Indexes{Session: s.own, Catalog: p.planned.catalog, Statement: p.reading}
@@ -188,7 +189,7 @@ func (s *Session) start(p *Portal) error {
 		return p.open(exec.Explain(c, &p.context))
 	}
 	var err error
-	p.defined, err = s.tx.txn.Define(command, &p.context, append([]string{s.own.TempSchema}, s.SearchPath()...))
+	p.defined, err = s.define(p)
 	s.notify(p.defined.Notices...)
 	if txn := s.tx.txn; err == nil && txn.Single && txn.Builds() {
 		s.tx.txn = s.db.Begin()

@@ -3,10 +3,10 @@ package session
 import (
 	"context"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 
+	"pghbase/catalog"
 	"pghbase/internal/format"
 	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
@@ -15,21 +15,20 @@ import (
 
 // The names of the one database and of the first role.
 const (
-	DatabaseName = "pghbase"
+	DatabaseName = catalog.DatabaseName
 	Superuser    = "pghbase"
 )
 
 // Login is who a client has proved to be, and what it asks to start with.
 type Login struct {
 	User, Database string
-	Superuser      bool
 	ProcessID      int32
 	// Settings are applied in order, and are what RESET goes back to.
 	Settings []Setting
 }
 
 // Setting is a value for a parameter.
-type Setting struct{ Name, Value string }
+type Setting = catalog.Setting
 
 // Client is where a session's results go.
 type Client interface {
@@ -67,6 +66,8 @@ type Session struct {
 	client    Client
 	canceller *Canceller
 	spare     scope
+	// leave gives up the session's place among its role's connections.
+	leave func()
 
 	// catalog is the one that the latest statement was planned under. Its workers read it.
 	catalog     atomic.Pointer[jobs.Catalog]
@@ -89,55 +90,30 @@ func Open(ctx context.Context, db *jobs.Database, login Login, client Client, ca
 		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, login.Database).
 			WithHint(`The database is named "%s".`, DatabaseName)
 	}
-	v := initialValues().clone()
-	v.text[sessionAuthorization], v.text[isSuperuser] = login.User, onOff(login.Superuser)
-	for _, setting := range login.Settings {
-		p, err := findParameter(setting.Name)
-		if err != nil {
-			return nil, err
-		}
-		if v, err = v.with(p, setting.Value); err != nil {
-			return nil, err
-		}
-	}
-	return &Session{
-		ctx: ctx, lasting: context.WithoutCancel(ctx), db: db, own: db.NewSession(), login: login, client: client, canceller: canceller,
+	s := &Session{
+		ctx: ctx, lasting: context.WithoutCancel(ctx), db: db, login: login, client: client, canceller: canceller,
 		statements: map[string]*Statement{}, portals: map[string]*Portal{},
-		initial: v, guarded: settings{current: v, kept: v},
-	}, nil
+	}
+	v, err := s.admit()
+	if err != nil {
+		return nil, err
+	}
+	s.initial, s.guarded, s.own = v, settings{current: v, kept: v}, db.NewSession(s)
+	return s, nil
 }
 
 // Close rolls back what is not committed, and gives up the temporary tables.
 func (s *Session) Close() {
 	s.rollback()
 	s.own.Close()
+	s.leave()
 }
-
-// User is the role that logged in.
-func (s *Session) User() string { return s.login.User }
 
 // Database is the name of the database.
 func (s *Session) Database() string { return s.login.Database }
 
 // ProcessID identifies the session among those of this gateway.
 func (s *Session) ProcessID() int32 { return s.login.ProcessID }
-
-// SearchPath lists the schemas of search_path that exist.
-func (s *Session) SearchPath() []string {
-	var path []string
-	catalog := s.catalog.Load()
-	for _, name := range s.settings().current.searchPath {
-		if name == "$user" {
-			if name = s.login.User; name == Superuser {
-				continue // The first superuser has the name of a schema that nothing can be created in.
-			}
-		}
-		if catalog != nil && catalog.HasSchema(name) && !slices.Contains(path, name) {
-			path = append(path, name)
-		}
-	}
-	return path
-}
 
 func (s *Session) notify(notices ...pgerr.Notice) {
 	for _, n := range notices {

@@ -22,6 +22,7 @@ type values struct {
 	// text has what differs from the initial values, by parameter name.
 	text map[string]string
 
+	who                   identity
 	zone                  *time.Location
 	searchPath            []string
 	timeout               time.Duration

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pghbase/catalog"
 	"pghbase/internal/function"
 	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
@@ -32,6 +33,7 @@ type planned struct {
 	*plan.Statement
 	catalog  *jobs.Catalog
 	settings *values
+	rights   *catalog.Rights
 	// fields is nil if there are no rows.
 	fields []plan.Field
 	codecs codecs
@@ -165,19 +167,19 @@ func (s *Session) planWithCatalog(ctx context.Context, st *Statement) error {
 var missingObject = []pgerr.Code{pgerr.UndefinedTable, pgerr.InvalidSchemaName, pgerr.UndefinedColumn}
 
 func (s *Session) plan(ctx context.Context, st *Statement, catalog *jobs.Catalog) error {
-	old, v := st.planned, s.settings().current
-	if old != nil && old.catalog == catalog && v.plansLike(old.settings) {
+	old, v, rights := st.planned, s.settings().current, s.Rights()
+	if old != nil && old.catalog == catalog && old.rights == rights && v.plansLike(old.settings) {
 		old.settings = v
 		return nil
 	}
-	p := &planned{Statement: &plan.Statement{Params: st.params}, catalog: catalog, settings: v}
+	p := &planned{Statement: &plan.Statement{Params: st.params}, catalog: catalog, settings: v, rights: rights}
 	p.codecs.context = types.Context{Zone: v.zone, Objects: catalog.SeenBy(s, s.own)}
 	var err error
 	if st.parsed != nil {
 		env := s.env(ctx, types.FromTime(time.Now()))
 		env.Objects = p.codecs.context.Objects
 		c := &planner.Context{Catalog: catalog, Env: &env, Params: st.params, Simple: st.simple, Options: v.options, TempSchema: s.own.TempSchema}
-		c.Memory, c.Growth = v.memory, s.tx.txn.Growth
+		c.Memory, c.Growth, c.Rights = v.memory, s.tx.txn.Growth, rights
 		if p.Statement, err = planner.Plan(st.parsed, c); err != nil {
 			return err
 		}

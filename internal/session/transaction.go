@@ -36,6 +36,8 @@ type transaction struct {
 	// queried is set once a statement has read or written.
 	queried    bool
 	savepoints []savepoint
+	// veil is for the errors of writes that are checked after their statement.
+	veil plan.Veil
 }
 
 type savepoint struct {
@@ -107,9 +109,9 @@ func (s *Session) end() *jobs.Txn {
 }
 
 func (s *Session) commit() error {
-	kept := s.settings().kept
+	kept, veil := s.settings().kept, s.tx.veil
 	if err := s.commitTxn(s.end()); err != nil {
-		return err
+		return veil.Over(err)
 	}
 	s.restoreSettings(settings{current: kept, kept: kept})
 	return nil

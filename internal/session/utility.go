@@ -60,7 +60,9 @@ func (s *Session) setEach(list []plan.Setting, local bool) error {
 }
 
 func (s *Session) resetAll() {
-	s.restoreSettings(settings{current: s.initial, kept: s.initial, readOnly: s.settings().readOnly, isolation: s.settings().isolation})
+	now := s.settings()
+	now.current, now.kept = s.initial.as(now.current), s.initial.as(now.kept)
+	s.restoreSettings(now)
 }
 
 func (s *Session) deallocate(name string) error {
@@ -79,9 +81,11 @@ func (s *Session) discard() error {
 	}
 	s.closePortals(0)
 	clear(s.statements)
-	s.resetAll()
+	now := s.settings()
+	now.current, now.kept = s.initial, s.initial
+	s.restoreSettings(now)
 	s.own.Close()
-	s.own = s.db.NewSession()
+	s.own = s.db.NewSession(s)
 	return nil
 }
 

@@ -26,14 +26,17 @@ func (b *binder) analyze(s *ast.VacuumStmt) *plan.Analyze {
 
 // analyzed binds the list of tables of ANALYZE or VACUUM ANALYZE.
 func (b *binder) analyzed(list []*ast.Node) *plan.Analyze {
-	a := &plan.Analyze{All: len(list) == 0}
+	a := &plan.Analyze{All: len(list) == 0, Rights: b.Rights}
 	for _, n := range list {
 		relation := n.GetVacuumRelation()
-		source := b.table(relation.Relation)
+		source := b.userTable(relation.Relation)
 		if source == nil {
 			break
 		}
 		def := source.Def()
+		if !b.maintains(def, "analyze") {
+			continue
+		}
 		if def.Kind == catalog.View || def.Kind == catalog.Sequence {
 			const message = "skipping %q --- cannot analyze non-tables or special system tables"
 			b.notices = append(b.notices, pgerr.Warning(pgerr.New(pgerr.GeneralWarning, message, def.Name)))

@@ -39,6 +39,8 @@ type Context struct {
 	Growth func(*catalog.Table) float64
 	// TempSchema is where the session's temporary tables are, or would be.
 	TempSchema string
+	// Rights are the user's, or nil for a statement that the gateway makes for itself.
+	Rights *catalog.Rights
 	// Refreshing lets the statement change a materialized view.
 	Refreshing bool
 }
@@ -79,6 +81,7 @@ type binder struct {
 	noSubqueries string
 
 	views
+	access
 	// frozen has, by location, the constants to store in place of literals. It is nil outside a definition.
 	frozen map[int32]*ast.Node
 

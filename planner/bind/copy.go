@@ -39,6 +39,7 @@ func (b *binder) copy(s *ast.CopyStmt) *plan.Query {
 	}
 	data := b.copyFormat(s, t.def.Name, fields)
 	if !s.IsFrom {
+		b.allowReading(t.def)
 		return &plan.Query{Root: plan.Keep(t.scan, columns), CopyOut: data}
 	}
 	// WHERE sees the defaults too, so they are computed below it.
@@ -52,6 +53,7 @@ func (b *binder) copy(s *ast.CopyStmt) *plan.Query {
 	b.noSubqueries = "COPY FROM WHERE condition"
 	t.node.Input, t.node.Actions = plan.Filtered(rows, b.clause("WHERE", s.WhereClause)), []*plan.Action{action}
 	b.enforceChecks(t)
+	b.allowChange(t.node, nil)
 	return &plan.Query{Root: t.node, Writes: true, CopyIn: data}
 }
 

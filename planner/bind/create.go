@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,8 +17,13 @@ import (
 const maxTableColumns = 1600
 
 func (b *binder) createSchema(s *ast.CreateSchemaStmt) *plan.CreateSchema {
-	b.refuse(nowhere, feature{"CREATE SCHEMA AUTHORIZATION", s.Authrole != nil}, feature{"CREATE SCHEMA with elements", s.SchemaElts != nil})
-	return &plan.CreateSchema{Name: s.Schemaname, IfNotExists: s.IfNotExists}
+	b.refuse(nowhere, feature{"CREATE SCHEMA with elements", s.SchemaElts != nil})
+	c := &plan.CreateSchema{Name: s.Schemaname, IfNotExists: s.IfNotExists}
+	if s.Authrole != nil {
+		c.Owner = b.roleName(s.Authrole)
+		c.Name = cmp.Or(c.Name, c.Owner)
+	}
+	return c
 }
 
 func (b *binder) createForeignTable(s *ast.CreateForeignTableStmt) *plan.CreateTable {
@@ -177,13 +183,14 @@ func (b *binder) dottedName(parts []string) plan.Name {
 func (b *binder) truncate(s *ast.TruncateStmt) *plan.Truncate {
 	c := &plan.Truncate{RestartIdentity: s.RestartSeqs}
 	for _, n := range s.Relations {
-		switch t := b.table(n.GetRangeVar()); {
+		switch t := b.userTable(n.GetRangeVar()); {
 		case t == nil:
 		case t.Def().Foreign():
 			b.fail(nowhere, pgerr.FeatureNotSupported, "cannot truncate foreign table %q", t.Def().Name)
 		case t.Def().Object() != "table":
 			b.fail(nowhere, pgerr.WrongObjectType, "%q is not a table", t.Def().Name)
 		case !slices.Contains(c.Tables, t.Def()):
+			b.deny(b.Rights.Need(t.Def().Guarded(), catalog.Truncate))
 			c.Tables = append(c.Tables, t.Def())
 		}
 	}

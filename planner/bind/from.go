@@ -102,7 +102,7 @@ func (b *binder) lookup(v *ast.RangeVar) table.Source {
 	}
 	for _, schema := range schemas {
 		t, err := b.Catalog.Table(schema, v.Relname)
-		if err != nil {
+		if err = cmp.Or(b.Rights.NeedSchema(schema, catalog.Usage), err); err != nil {
 			b.report(v.Location, err)
 			return nil
 		}
@@ -113,8 +113,9 @@ func (b *binder) lookup(v *ast.RangeVar) table.Source {
 	return nil
 }
 
-// table finds a table to change or to look after, or reports that there is none and returns nil.
-func (b *binder) table(v *ast.RangeVar) table.Source {
+// userTable finds a table to change or to look after, or reports that there is none and returns nil.
+// The caller checks the privileges on it.
+func (b *binder) userTable(v *ast.RangeVar) table.Source {
 	t := b.anyTable(v)
 	if t != nil && t.Def().Kind == catalog.System {
 		b.report(nowhere, catalog.Unchangeable(v.Relname))
@@ -123,7 +124,7 @@ func (b *binder) table(v *ast.RangeVar) table.Source {
 	return t
 }
 
-// anyTable is table for reading, and so finds system relations too.
+// anyTable is userTable for reading, and so finds system relations too.
 func (b *binder) anyTable(v *ast.RangeVar) table.Source {
 	if t := b.lookup(v); t != nil {
 		return t
@@ -137,6 +138,11 @@ func (b *binder) anyTable(v *ast.RangeVar) table.Source {
 }
 
 func (b *binder) scan(t table.Source, alias *ast.Alias) source {
+	b.allowReading(t.Def())
+	return b.uncheckedScan(t, alias)
+}
+
+func (b *binder) uncheckedScan(t table.Source, alias *ast.Alias) source {
 	node := &plan.Scan{Table: t, Alias: alias.GetAliasname()}
 	for i, c := range t.Def().Columns {
 		node.Cols, node.Ordinals = append(node.Cols, b.Column(c.Name, c.Type)), append(node.Ordinals, i)

@@ -51,6 +51,7 @@ func (b *binder) lockRows(s *ast.SelectStmt, from plan.Node, where *expr.Expr, t
 	}
 	b.scanTokens(&target{scan: scan, node: node})
 	node.Input = sorted(plan.Filtered(scan, where), t.order)
+	b.allowChange(node, nil)
 	t.order, t.orderBy, b.writes = nil, nil, true
 	return node
 }

@@ -61,18 +61,20 @@ func (b *binder) modify(s modifying, body func(*target)) *result {
 			return &result{input: oneRow()}
 		}
 		b.enforceChecks(t)
-		return b.returning(t, s.GetReturningClause())
+		r := b.returning(t, s.GetReturningClause())
+		b.allowChange(t.node, r.values)
+		return r
 	})
 }
 
-// target returns nil if there is no such table.
+// target returns nil if there is no such table. The caller checks the privileges on it.
 func (b *binder) target(v *ast.RangeVar) *target {
-	source := b.table(v)
+	source := b.userTable(v)
 	if source == nil {
 		return nil
 	}
 	b.writable(source.Def())
-	s := b.scan(source, v.Alias)
+	s := b.uncheckedScan(source, v.Alias)
 	scan := s.node.(*plan.Scan)
 	return &target{def: source.Def(), relation: s.relations[0], scan: scan, node: &plan.Modify{Table: source, Old: slices.Clone(scan.Cols)}}
 }

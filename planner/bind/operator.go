@@ -49,6 +49,7 @@ func (b *binder) apply(at int32, match function.Match, args []*expr.Expr) *expr.
 	for i, arg := range args {
 		converted[i] = b.coerce(at, arg, match.Args[i], function.Implicit)
 	}
+	b.allowCall(match.Func)
 	return expr.NewCall(match.Func, match.Ret, converted...)
 }
 

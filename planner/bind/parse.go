@@ -113,6 +113,7 @@ var grammarCodes = map[string]pgerr.Code{
 	"frame ":                   pgerr.WindowingError,
 	"precision for type float": pgerr.InvalidParameterValue,
 	"invalid byte sequence":    pgerr.CharacterNotInRepertoire,
+	"role name ":               pgerr.ReservedName,
 	"UNIQUE predicate":         pgerr.FeatureNotSupported,
 }
 
@@ -121,7 +122,7 @@ func syntaxError(sql string, err error) error {
 	if !errors.As(err, &cause) {
 		return pgerr.New(pgerr.SyntaxError, "%w", err)
 	}
-	coded := pgerr.New(pgerr.SyntaxError, "%s", cause.Message)
+	coded := withoutPassword(pgerr.New(pgerr.SyntaxError, "%s", cause.Message), sql)
 	for prefix, code := range grammarCodes {
 		if strings.HasPrefix(cause.Message, prefix) {
 			coded.Code = code

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -132,6 +133,8 @@ func (b *binder) ownedBy(def *catalog.Table, parts []string) {
 	case t == nil:
 	case t.Def().Kind == catalog.Sequence || t.Def().Object() == "materialized view":
 		b.fail(nowhere, pgerr.WrongObjectType, "sequence cannot be owned by relation %q", name.Name)
+	case b.Rights != nil && t.Def().Owner != cmp.Or(def.Owner, b.Rights.Role.ID):
+		b.fail(nowhere, pgerr.ObjectNotInPrerequisiteState, "sequence must have same owner as table it is linked to")
 	case t.Def().Schema != def.Schema:
 		b.fail(nowhere, pgerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	default:
@@ -158,7 +161,7 @@ func (b *binder) sequenceArgument(n *ast.Node) *expr.Expr {
 	if err != nil {
 		return b.report(literal.Location, err)
 	}
-	t := b.table(&ast.RangeVar{Schemaname: schema, Relname: name, Location: literal.Location})
+	t := b.anyTable(&ast.RangeVar{Schemaname: schema, Relname: name, Location: literal.Location})
 	if t == nil {
 		return null(types.Regclass.Type())
 	}

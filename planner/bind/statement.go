@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -23,10 +24,11 @@ func Statement(p *Parsed, c *Context, names *plan.Namer) (*plan.Statement, error
 	}
 	command, tag := b.statement(p.tree)
 	b.checkParams()
-	if b.failed() {
-		return nil, b.err
+	b.allowCommand(command, tag)
+	if err := cmp.Or(b.err, b.denied); err != nil {
+		return nil, err
 	}
-	return &plan.Statement{Command: command, Tag: tag, Params: b.params, Notices: b.notices}, nil
+	return &plan.Statement{Command: command, Tag: tag, Params: b.params, Notices: b.notices, Veil: b.veil}, nil
 }
 
 func (b *binder) checkParams() {
@@ -50,6 +52,9 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 	}
 	if tag := queryTag(n); tag != "" {
 		return b.topQuery(n), tag
+	}
+	if command, tag := b.accessStatement(n); tag != "" {
+		return command, tag
 	}
 	b.frozen = map[int32]*ast.Node{}
 	switch s := n.Node.(type) {

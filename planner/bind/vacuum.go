@@ -5,12 +5,16 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"pghbase/catalog"
 	"pghbase/internal/pgerr"
 	"pghbase/planner/plan"
 )
 
 func (b *binder) vacuum(s *ast.VacuumStmt) *plan.Vacuum {
-	v := &plan.Vacuum{}
+	v := &plan.Vacuum{Rights: b.Rights}
+	if s.Rels != nil {
+		v.Tables = []*catalog.Table{}
+	}
 	for _, n := range s.Options {
 		switch option := n.GetDefElem(); option.Defname {
 		case "verbose":
@@ -32,7 +36,7 @@ func (b *binder) vacuum(s *ast.VacuumStmt) *plan.Vacuum {
 		if named.VaCols != nil && v.Analyze == nil {
 			b.fail(nowhere, pgerr.FeatureNotSupported, "ANALYZE option must be specified when a column list is provided")
 		}
-		if t := b.table(named.Relation); t != nil {
+		if t := b.userTable(named.Relation); t != nil && b.maintains(t.Def(), "vacuum") {
 			v.Tables = append(v.Tables, t.Def())
 		}
 	}

@@ -104,6 +104,7 @@ func (b *binder) rows(t table.Source, alias *ast.Alias) source {
 	case def.Kind == catalog.Sequence:
 		b.unsupported(nowhere, "reading a sequence as a table")
 	case def.Kind == catalog.View:
+		b.allowReading(def)
 		return b.asTable(b.expand(def), def, alias)
 	case def.Query != nil && def.Query.Unpopulated && !b.unread:
 		b.report(nowhere, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "materialized view %q has not been populated", def.Name).

@@ -6,6 +6,8 @@ import "pghbase/catalog"
 type Analyze struct {
 	All    bool
 	Tables []Analyzed
+	// Rights narrow all to the tables that the user owns.
+	Rights *catalog.Rights
 }
 
 // Analyzed is a table to sample. With no ordinals, all its columns are.

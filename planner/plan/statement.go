@@ -10,7 +10,7 @@ import (
 // Statement is a planned statement. It holds for as long as the catalog, the
 // search path and the settings that it was planned under.
 type Statement struct {
-	// Command is a pointer to one of the types in this file or in definition.go.
+	// Command is a pointer to one of the types of command in this package.
 	Command any
 	// Tag is the command tag without a count, such as "INSERT" or "CREATE SCHEMA".
 	Tag    string
@@ -19,6 +19,8 @@ type Statement struct {
 	Notices []pgerr.Notice
 	// Scanned lists the tables that it reads.
 	Scanned []*catalog.Table
+	// Veil must be drawn over its errors.
+	Veil Veil
 }
 
 // Query runs a tree. Its count is the rows that Root yields.
@@ -54,17 +56,20 @@ type Explain struct {
 	Estimates map[Node]float64
 }
 
-// Vacuum is VACUUM. With no tables it is of all.
+// Vacuum is VACUUM. With nil tables it is of all.
 type Vacuum struct {
 	Tables  []*catalog.Table
 	Verbose bool
+	// Rights narrow all to the tables that the user owns.
+	Rights *catalog.Rights
 	// Analyze, if set, follows.
 	Analyze *Analyze
 }
 
 // CreateSchema is CREATE SCHEMA.
 type CreateSchema struct {
-	Name        string
+	// Owner is empty for the current role.
+	Name, Owner string
 	IfNotExists bool
 }
 
