@@ -1,6 +1,7 @@
 package system
 
 import (
+	"slices"
 	"strings"
 
 	"pghbase/catalog"
@@ -53,4 +54,13 @@ func (c *Catalog) SchemaAccess(name string) catalog.Guarded {
 		g.ACL = g.Grants(catalog.Schemas).With(catalog.Grant{Grantee: catalog.Public, Grantor: g.Owner, Privileges: catalog.Usage})
 	}
 	return g
+}
+
+// DatabaseOID is that of the one database.
+const DatabaseOID = 5
+
+// serverOID is that of one of catalog.ServerNames.
+func serverOID(name string) uint32 {
+	const first = 15290
+	return first + uint32(slices.Index(catalog.ServerNames, name))
 }
