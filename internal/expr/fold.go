@@ -70,6 +70,8 @@ func foldNode(e *Expr, scope *Scope) (*Expr, error) {
 		return e.Args[0], nil
 	case e.Op == Call && e.Func.Quantifies != nil && e.Args[1].Op == Const:
 		return foldQuantified(e), nil
+	case e.Comparison() != 0:
+		return compareAsDates(e), nil
 	}
 	return e, nil
 }

@@ -17,6 +17,17 @@ id integer|at timestamp with time zone|wall timestamp(0) without time zone|day d
 4|infinity|-infinity|infinity|-00:00:01
 5|NULL|NULL|NULL|NULL
 
+SELECT id, day < timestamp '2024-03-10' AS a, day <= timestamp '2024-03-10' AS b, day = date '2024-03-09' + interval '1 day' AS c,
+  day < timestamp '2024-03-10 00:00:01' AS d, day >= timestamp '2024-03-10 00:00:01' AS e, day <> timestamp '2024-03-10 12:00' AS f,
+  timestamp '1999-12-31 23:00' > day AS g, timestamp '1999-12-30 23:00' >= day AS h, day < timestamp 'infinity' AS i FROM visits ORDER BY id;
+----
+id integer|a boolean|b boolean|c boolean|d boolean|e boolean|f boolean|g boolean|h boolean|i boolean
+1|f|t|t|t|f|t|f|f|t
+2|t|t|f|t|f|t|f|f|t
+3|t|t|f|t|f|t|t|f|t
+4|f|f|f|f|t|t|f|f|f
+5|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL
+
 SELECT date_trunc('day', at) AS day, count(*), sum(took), avg(took), min(wall), max(day) FROM visits GROUP BY 1;
 ----
 day timestamp with time zone|count bigint|sum interval|avg interval|min timestamp without time zone|max date
