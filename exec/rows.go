@@ -31,6 +31,8 @@ type Context struct {
 	Memory int64
 	// CopyData is the client's data for COPY FROM STDIN.
 	CopyData io.Reader
+	// Lookups, if not nil, may have the rows of the query's scan.
+	Lookups *Lookups
 }
 
 // DefaultMemory is the default of work_mem.

@@ -16,6 +16,9 @@ func (b *builder) openScan(n *plan.Scan) ([]stream.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
+	if b.Lookups != nil && b.Lookups.scan == n {
+		return one(b.Lookups.open(b, terms))
+	}
 	advice, err := b.narrowings(n)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -26,8 +27,12 @@ type conn struct {
 	canceller session.Canceller
 	session   *session.Session
 
-	// peeked is a message that was read before its turn.
-	peeked pgproto3.FrontendMessage
+	// ahead is the messages that were read before their turn, and unreadable what came after them.
+	ahead      []pgproto3.FrontendMessage
+	aheadRoom  [1]pgproto3.FrontendMessage
+	unreadable error
+	// idle ends the connection of a client that has been silent for too long.
+	idle *time.Timer
 	// sql is the text that the position of an error or notice counts in.
 	sql string
 	// skipping is set from an error in the extended protocol to the next Sync.
@@ -64,6 +69,10 @@ func (c *conn) converse() error {
 	}
 	for c.broken == nil && c.out.err == nil && c.ctx.Err() == nil {
 		message, err := c.receive()
+		if c.idle != nil {
+			c.idle.Stop()
+			c.idle = nil
+		}
 		if _, goodbye := message.(*pgproto3.Terminate); goodbye || err != nil {
 			return err
 		}
@@ -71,19 +80,6 @@ func (c *conn) converse() error {
 		c.handle(message)
 	}
 	return c.broken
-}
-
-// receive returns a message that lasts until the next call. Any error is final.
-func (c *conn) receive() (pgproto3.FrontendMessage, error) {
-	if message := c.peeked; message != nil {
-		c.peeked = nil
-		return message, nil
-	}
-	message, err := c.in.Receive()
-	if err != nil {
-		c.broken = readError(err)
-	}
-	return message, c.broken
 }
 
 func readError(err error) error {
@@ -110,6 +106,9 @@ func (c *conn) handle(message pgproto3.FrontendMessage) {
 		return
 	}
 	err := protect(func() error { return c.dispatch(message) })
+	if err != nil && errors.Is(c.broken, errOutOfStep) {
+		c.sendError("ERROR", err)
+	}
 	if c.broken != nil || c.ctx.Err() != nil {
 		return
 	}
@@ -161,6 +160,9 @@ func (c *conn) ready() {
 	ready := pgproto3.ReadyForQuery{TxStatus: c.session.Status()}
 	c.out.encoded(ready.Encode(c.out.begin()))
 	c.out.flush()
+	if limit, err := c.session.IdleLimit(); limit > 0 {
+		c.idle = time.AfterFunc(limit, func() { c.socket.gone(err) })
+	}
 }
 
 // protect turns a panic into an error, so that a bug ends one statement and not the server.

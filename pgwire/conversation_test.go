@@ -10,7 +10,7 @@ package pgwire_test
 //	B portal|statement|values|formats|formats   Bind
 //	D Sname, D Pname, C Sname, C Pname          Describe, Close
 //	E portal|limit                              Execute
-//	S, H                                        Sync, Flush
+//	S, H, F                                     Sync, Flush, FunctionCall
 //	d data, c, f reason                         CopyData, CopyDone, CopyFail
 //
 // Lists have commas between their items. Values and data take Go's escapes, and
@@ -52,13 +52,23 @@ func TestConversationsMatchPostgres(t *testing.T) {
 		t.Run(c.title, func(t *testing.T) {
 			run(t, postgres, fillT)
 			run(t, ours, fillT)
-			want, got := converse(t, login(t, postgres), c.sent), converse(t, login(t, ours), c.sent)
-			for i := range max(len(want), len(got)) {
-				if i >= len(want) || i >= len(got) || want[i] != got[i] {
-					t.Fatalf("after\n%s\nPostgreSQL sent\n%s\nbut the gateway sent\n%s", excerpt(want, i-4, i), excerpt(want, i, i+4), excerpt(got, i, i+4))
-				}
-			}
+			compare(t, "PostgreSQL", converse(t, login(t, postgres), c.sent), converse(t, login(t, ours), c.sent))
 		})
+	}
+}
+
+// compare reports each reply that differs from a reference's, up to the first that is of another kind.
+func compare(t *testing.T, reference string, want, got []string) {
+	t.Helper()
+	for i := range max(len(want), len(got)) {
+		ended := i >= len(want) || i >= len(got)
+		if !ended && want[i] == got[i] {
+			continue
+		}
+		t.Errorf("after\n%s\n%s sent\n%s\nbut the gateway sent\n%s", excerpt(want, i-2, i), reference, excerpt(want, i, i+2), excerpt(got, i, i+2))
+		if ended || strings.Fields(want[i])[0] != strings.Fields(got[i])[0] {
+			return
+		}
 	}
 }
 
@@ -126,6 +136,8 @@ func message(t testing.TB, line string) pgproto3.FrontendMessage {
 		return &pgproto3.Sync{}
 	case "H":
 		return &pgproto3.Flush{}
+	case "F":
+		return &pgproto3.FunctionCall{Function: 1}
 	case "d":
 		return &pgproto3.CopyData{Data: unescape(t, rest)}
 	case "c":
@@ -189,9 +201,12 @@ func login(t testing.TB, url string) *net.TCPConn {
 func converse(t testing.TB, conn net.Conn, sent []byte) []string {
 	t.Helper()
 	sent, _ = (&pgproto3.Terminate{}).Encode(sent[:len(sent):len(sent)])
-	if _, err := conn.Write(sent); err != nil {
-		t.Fatal(err)
-	}
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		_, _ = conn.Write(sent) // A failure shows in what is heard.
+	}()
+	defer func() { <-written }()
 	return hear(t, conn)
 }
 
@@ -216,7 +231,11 @@ func describe(message pgproto3.BackendMessage) string {
 	case *pgproto3.NoticeResponse:
 		return describe((*pgproto3.ErrorResponse)(m))
 	case *pgproto3.ErrorResponse:
-		return fmt.Sprintf("%s %s at %d: %s", m.Severity, m.Code, m.Position, m.Message)
+		text := fmt.Sprintf("%s %s at %d: %s", m.Severity, m.Code, m.Position, m.Message)
+		if more := m.Detail + m.Hint + m.SchemaName + m.TableName + m.ColumnName + m.ConstraintName; more != "" {
+			text += fmt.Sprintf(" %q", []string{m.Detail, m.Hint, m.SchemaName, m.TableName, m.ColumnName, m.ConstraintName})
+		}
+		return text
 	case *pgproto3.RowDescription:
 		for _, f := range m.Fields {
 			kind += fmt.Sprintf(" [%s table=%t column=%d type=%d size=%d mod=%d format=%d]",

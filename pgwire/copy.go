@@ -62,9 +62,15 @@ func (r *copyReader) receive() ([]byte, error) {
 		// Drivers send these behind Execute, before they know that it starts a COPY.
 		return nil, nil
 	}
-	r.conn.broken = pgerr.New(pgerr.ProtocolViolation, "unexpected message during COPY from stdin")
-	return nil, r.conn.broken
+	r.conn.broken = errOutOfStep
+	encoded, err := message.Encode(nil)
+	if err != nil {
+		return nil, errOutOfStep
+	}
+	return nil, pgerr.New(pgerr.ProtocolViolation, "unexpected message type 0x%02X during COPY from stdin", encoded[0])
 }
+
+var errOutOfStep = pgerr.New(pgerr.ProtocolViolation, "terminating connection because protocol synchronization was lost")
 
 func (c *conn) CopyOut(spec *format.Copy, w *format.CopyWriter, next func() (*vector.Batch, error)) error {
 	overall, columns := copyFormats(spec)

@@ -1,11 +1,18 @@
 package pgwire_test
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"runtime"
+	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -42,38 +49,104 @@ func TestRowsAreNotAllocated(t *testing.T) {
 	}
 }
 
+func heldBytes() int64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return int64(m.HeapAlloc + m.StackInuse)
+}
+
 func TestIdleConnectionsAreSmall(t *testing.T) {
 	g := gatewaytest.Start(t, gateway.Config{})
-	held := func() int64 {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return int64(m.HeapAlloc + m.StackInuse)
-	}
 	const connections = 50
 	large := fmt.Sprintf("Q SELECT '%0200000d'", 0)
 	roundTrip(t, login(t, g.URL()), large)()
-	before := held()
+	before := heldBytes()
 	for range connections {
 		roundTrip(t, login(t, g.URL()), large)()
 	}
-	each := (held() - before) / connections
+	each := (heldBytes() - before) / connections
 	if t.Logf("an idle connection holds %d bytes", each); each > 64<<10 {
 		t.Fail()
 	}
 }
 
+// race runs two pieces of work by turns, so that both meet the same load, and returns their mean times in seconds.
+func race(b *testing.B, first, second func()) (float64, float64) {
+	var spent [2]time.Duration
+	for b.Loop() {
+		for i, work := range []func(){first, second} {
+			start := time.Now()
+			work()
+			spent[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	return spent[0].Seconds() / float64(b.N), spent[1].Seconds() / float64(b.N)
+}
+
+// spawn builds the command and starts it, on an embedded store.
+func spawn(b *testing.B) (url string, pid int) {
+	dir := b.TempDir()
+	if output, err := exec.Command("go", "build", "-o", dir, "pghbase/cmd/pghbase").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	command := exec.CommandContext(b.Context(), filepath.Join(dir, "pghbase"), "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(dir, "data"))
+	command.Env = []string{"PGHBASE_PASSWORD=secret"}
+	output, _ := command.StdoutPipe()
+	if err := command.Start(); err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = command.Wait() })
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if address := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(lines.Text()); address != "" {
+			return "postgres://pghbase:secret@" + address + "/pghbase?sslmode=disable", command.Process.Pid
+		}
+	}
+	b.Fatal("the gateway did not start")
+	return "", 0
+}
+
+// BenchmarkPreparedSelect has each server in a process of its own.
 func BenchmarkPreparedSelect(b *testing.B) {
-	for name, url := range map[string]string{"pghbase": gatewaytest.Start(b, gateway.Config{}).URL(), "PostgreSQL": testenv.Postgres(b)} {
-		b.Run(name, func(b *testing.B) {
-			conn := login(b, url)
-			roundTrip(b, conn, "P s|SELECT $1::int", "S")()
-			once := roundTrip(b, conn, "B |s|7", "E", "S")
-			b.ReportAllocs()
-			for b.Loop() {
+	const trips = 500
+	selects := func(url string) func() {
+		conn := login(b, url)
+		_ = conn.SetDeadline(time.Time{})
+		roundTrip(b, conn, "P s|SELECT $1::int", "S")()
+		once := roundTrip(b, conn, "B |s|7", "D P", "E", "S")
+		return func() {
+			for range trips {
 				once()
 			}
-		})
+		}
 	}
+	url, _ := spawn(b)
+	ours, theirs := race(b, selects(url), selects(testenv.Postgres(b)))
+	b.ReportMetric(ours*1e6/trips, "µs/select")
+	b.ReportMetric(theirs*1e6/trips, "µs/select-in-PostgreSQL")
+	b.ReportMetric(ours/theirs, "ratio")
+}
+
+// BenchmarkIdleConnections reads the resident size of a gateway whose 1,000 clients have each run a query.
+func BenchmarkIdleConnections(b *testing.B) {
+	url, pid := spawn(b)
+	resident := func() (megabytes float64) {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, line, _ := strings.Cut(string(status), "VmRSS:")
+		if _, unread := fmt.Sscan(line, &megabytes); err != nil || unread != nil {
+			b.Fatal(err, unread)
+		}
+		return megabytes * 1024 / 1e6
+	}
+	run(b, url, createT+";"+fillT)
+	before := resident()
+	for range 1000 {
+		roundTrip(b, login(b, url), "P s|SELECT v, count(*) FROM t WHERE k >= $1 GROUP BY v ORDER BY v", "B |s|2", "E", "S")()
+	}
+	after := resident()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(after, "MB-resident")
+	b.ReportMetric(after-before, "MB-for-connections")
 }

@@ -83,13 +83,6 @@ func (c *conn) execute(m *pgproto3.Execute) error {
 	return err
 }
 
-// SyncIsNext may wait for the next message: no reply is owed before Sync or Flush.
-func (c *conn) SyncIsNext() bool {
-	c.peeked, _ = c.receive()
-	_, sync := c.peeked.(*pgproto3.Sync)
-	return sync
-}
-
 func (c *conn) close(m *pgproto3.Close) error {
 	switch m.ObjectType {
 	case statementObject:

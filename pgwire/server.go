@@ -12,6 +12,7 @@ import (
 
 	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/session"
 )
 
 // Limits bound what clients may ask of a server.
@@ -35,7 +36,7 @@ type Config struct {
 }
 
 // DefaultLimits are the limits that the manual states.
-var DefaultLimits = Limits{Connections: 4096, MessageBytes: 64 << 20, Login: 30 * time.Second}
+var DefaultLimits = Limits{Connections: session.MaxSessions, MessageBytes: 64 << 20, Login: 30 * time.Second}
 
 const (
 	// watchInterval is how often busy connections are checked for a client that has gone.

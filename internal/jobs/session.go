@@ -33,6 +33,13 @@ func (db *Database) NewSession(user User) *Session {
 // Close gives up the temporary tables. They are removed in the background.
 func (s *Session) Close() { s.db.held.Delete(s.TempSchema) }
 
+// ForgetSequences drops what currval and lastval would return, and the values in reserve.
+func (s *Session) ForgetSequences() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.drawn, s.lastSequence = map[uint32]*drawn{}, 0
+}
+
 // schemasOf lists where to look for a name with a schema, which may be empty.
 func (s *Session) schemasOf(env *function.Env, schema string) []string {
 	switch schema {

@@ -96,6 +96,13 @@ func (s *Session) returnScope(used scope) {
 	}
 }
 
+// armed does work that a cancel request or statement_timeout ends, by way of sc.
+func (s *Session) armed(sc scope, work func() error) error {
+	s.canceller.arm(sc.cancel, s.settings().current.timeout)
+	defer s.canceller.disarm()
+	return sc.explain(work())
+}
+
 // explain replaces a bare cancellation with its reason, which may be a timeout.
 func (sc scope) explain(err error) error {
 	if err != nil && sc.ctx.Err() != nil && pgerr.Is(err, pgerr.QueryCanceled) {

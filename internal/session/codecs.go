@@ -67,15 +67,20 @@ func (p *planned) columns(formats []int16) ([]Column, error) {
 	if len(formats) > 1 && len(formats) != len(p.fields) {
 		return nil, pgerr.New(pgerr.ProtocolViolation, "bind message has %d result formats but query has %d columns", len(formats), len(p.fields))
 	}
-	columns := make([]Column, len(p.fields))
-	for i, field := range p.fields {
+	columns, err := columnsOf(p.fields, formats, &c.context)
+	c.columns, c.formats = columns, slices.Clone(formats)
+	return columns, err
+}
+
+func columnsOf(fields []plan.Field, formats []int16, c *types.Context) ([]Column, error) {
+	columns := make([]Column, len(fields))
+	for i, field := range fields {
 		format, err := formatAt(formats, i)
 		if err != nil {
 			return nil, err
 		}
-		columns[i] = Column{field, format, formatter(field.Type, format, &c.context)}
+		columns[i] = Column{field, format, formatter(field.Type, format, c)}
 	}
-	c.columns, c.formats = columns, slices.Clone(formats)
 	return columns, nil
 }
 

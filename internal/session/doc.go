@@ -7,5 +7,8 @@
 // transaction, which Sync commits unless BEGIN has made it a block
 // (transaction.go). Whoever gets an error from any of them calls Fail.
 //
+// Cursors are portals that FETCH moves (cursor.go, fetch.go). Runs of lookups or
+// inserts in a pipeline share their requests to the store (pipeline.go).
+//
 // One goroutine uses a session. Only its Canceller is for others.
 package session

@@ -56,11 +56,20 @@ func (s *Session) Query(sql string) error {
 }
 
 func (s *Session) query(st *Statement, next ending) error {
-	if err := s.Bind("", st, nil, nil, nil); err != nil {
+	err := s.Bind("", st, nil, nil, nil)
+	if err != nil {
 		return err
 	}
 	defer s.ClosePortal("")
 	p := s.portals[""]
+	if err := s.substitute(p); err != nil {
+		return err
+	}
+	if formats := s.resultFormats(p.planned.Command); formats != nil {
+		if p.Columns, err = p.planned.columns(formats); err != nil {
+			return err
+		}
+	}
 	if p.Columns != nil {
 		s.client.Describe(p.Columns)
 	}
@@ -77,6 +86,9 @@ func (s *Session) query(st *Statement, next ending) error {
 // Execute runs a portal. If limit is positive and that many rows are sent, the
 // portal is suspended, and the next Execute goes on from there.
 func (s *Session) Execute(p *Portal, limit int) (suspended bool, err error) {
+	if err := s.substitute(p); err != nil {
+		return false, err
+	}
 	tag, suspended, err := s.execute(p, limit, askClient)
 	if err == nil && !suspended {
 		s.client.Complete(tag)
@@ -85,50 +97,88 @@ func (s *Session) Execute(p *Portal, limit int) (suspended bool, err error) {
 }
 
 func (s *Session) execute(p *Portal, limit int, next ending) (tag Tag, suspended bool, err error) {
-	command := p.planned.Command
-	tag.Command = p.planned.Tag
-	if _, tag.Counted = command.(*plan.Query); tag.Command == "INSERT" {
-		tag.Command = "INSERT 0"
-	}
-	switch {
-	case command == nil, p.started && p.rows == nil && p.Columns != nil:
-		return tag, false, nil
-	case p.started && p.rows == nil:
-		return tag, false, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, p.name)
-	case !p.started:
-		s.notify(p.planned.Notices...)
-	}
 	first := !p.started
-	p.started = true
-	// These may close the portal.
-	if handled, err := s.utility(command, &tag); handled {
+	command, tag := p.planned.Command, p.tag()
+	switch {
+	case p.failed, !first && p.rows == nil && p.Columns == nil && command != nil:
+		return tag, false, cannotRun(p)
+	case command == nil, !first && p.rows == nil:
+		return tag, false, nil
+	case first:
+		p.started = true
+		s.notify(p.planned.Notices...)
+		// These may close the portal.
+		if handled, err := s.utility(p, &tag); handled {
+			return tag, false, err
+		}
+		if f, ok := command.(*plan.Fetch); ok {
+			if tag.Rows, err = s.fetch(p, f, limit > 0); err != nil || p.rows == nil {
+				return tag, false, err
+			}
+		}
+		if next == askClient {
+			s.takeOutcome(p)
+		}
+		s.tx.txn.Single = s.isWholeTransaction(command, next)
+	}
+	err = s.running(p, func() (err error) {
+		if first && p.rows == nil {
+			err = s.start(p)
+		}
+		if err == nil && p.rows != nil {
+			tag.Rows, suspended, err = s.deliver(p, limit)
+		}
+		return err
+	})
+	if err != nil {
 		return tag, false, err
 	}
-
-	if first {
-		s.tx.txn.Single = s.isWholeTransaction(command, next)
-		p.scope = s.takeScope()
-	}
-	s.canceller.arm(p.scope.cancel, s.settings().current.timeout)
-	returned := false
-	defer func() {
-		s.canceller.disarm()
-		if !returned || err != nil {
-			s.ClosePortal(p.name)
-		} else if !suspended {
-			s.stop(p)
-		}
-	}()
-	if first {
-		err = s.start(p)
-	}
-	if err == nil && p.rows != nil {
-		tag.Rows, suspended, err = s.deliver(p, limit)
-	}
-	if returned = true; p.defined.Filled {
+	if p.defined.Filled {
 		tag = Tag{Command: "SELECT", Rows: p.defined.Rows, Counted: true}
 	}
-	return tag, suspended, (p.planned.Veil | s.tx.veil).Over(p.scope.explain(err))
+	if !suspended && p.declared == nil {
+		s.stop(p)
+	}
+	return tag, suspended, nil
+}
+
+func (p *Portal) tag() Tag {
+	switch p.planned.Command.(type) {
+	case *plan.Declare:
+		if p.declared != nil {
+			return Tag{Command: "SELECT", Counted: true}
+		}
+	case *plan.Query, *plan.Fetch:
+		if p.planned.Tag == "INSERT" {
+			return Tag{Command: "INSERT 0", Counted: true}
+		}
+		return Tag{Command: p.planned.Tag, Counted: true}
+	}
+	return Tag{Command: p.planned.Tag}
+}
+
+// running does some of a portal's work. A portal whose work fails cannot be run again.
+func (s *Session) running(p *Portal, work func() error) error {
+	if p.scope.ctx == nil {
+		p.scope = s.takeScope()
+	}
+	p.failed = true // in case of a panic
+	defer func() {
+		if p.failed {
+			s.stop(p)
+		} else if p.held {
+			s.endReading(p)
+		}
+	}()
+	err := s.armed(p.scope, work)
+	p.failed = err != nil
+	return (p.planned.Veil | s.tx.veil).Over(err)
+}
+
+// briefly is running, for work that leaves nothing open.
+func (s *Session) briefly(p *Portal, work func() error) error {
+	defer s.stop(p)
+	return s.running(p, work)
 }
 
 // isWholeTransaction reports whether a write has nothing before it or after it.
@@ -149,6 +199,9 @@ func (s *Session) isWholeTransaction(command any, next ending) bool {
 // start runs a statement as far as its rows, if it has any.
 func (s *Session) start(p *Portal) error {
 	command := p.planned.Command
+	if p.outcome.settled {
+		return p.replay()
+	}
 	if show, ok := command.(*plan.Show); ok {
 		return s.show(p, show)
 	}
@@ -157,24 +210,13 @@ func (s *Session) start(p *Portal) error {
 			return err
 		}
 	}
-	now := s.settings()
-	if now.readOnly && writes(command) {
+	if s.settings().readOnly && writes(command) {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", p.planned.Tag)
 	}
-	s.tx.queried = true
-	if err := s.beginStatement(p); err != nil {
+	if err := s.enter(p); err != nil {
 		return err
 	}
 	command = p.planned.Command
-	s.tx.veil |= p.planned.Veil & plan.WritesUnreadable
-	p.env = s.env(p.scope.ctx, max(s.tx.start, types.FromTime(time.Now())))
-	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
-	p.indexes = jobs.Indexes{Session: s.own, Catalog: p.planned.catalog, Statement: p.reading}
-	p.definitions = jobs.Definitions{Session: s.own, Catalog: p.planned.catalog}
-	p.env.Sequences, p.env.Indexes, p.env.Definitions = &p.sequences, &p.indexes, &p.definitions
-	p.env.Objects = p.planned.codecs.context.Objects
-	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: now.current.memory}
-	s.tx.txn.Scanning(p.planned.Scanned)
 	switch c := command.(type) {
 	case *plan.Vacuum:
 		return s.tx.txn.Analyze(p.scope.ctx, c.Analyze, s.own.TempSchema)
@@ -185,8 +227,12 @@ func (s *Session) start(p *Portal) error {
 			p.context.CopyData = s.client.CopyIn(c.CopyIn)
 		}
 		return p.open(exec.Run(c, &p.context))
+	case *plan.Declare:
+		return p.open(exec.Run(c.Query, &p.context))
 	case *plan.Explain:
 		return p.open(exec.Explain(c, &p.context))
+	case *plan.Discard:
+		return s.dropTemporary(p)
 	}
 	var err error
 	p.defined, err = s.define(p)
@@ -198,12 +244,33 @@ func (s *Session) start(p *Portal) error {
 	return err
 }
 
+// enter begins a statement of the transaction, and gives p what it runs under.
+func (s *Session) enter(p *Portal) error {
+	s.tx.queried = true
+	if err := s.beginStatement(p); err != nil {
+		return err
+	}
+	now := s.settings()
+	s.tx.veil |= p.planned.Veil & plan.WritesUnreadable
+	p.env = s.env(p.scope.ctx, max(s.tx.start, types.FromTime(time.Now())))
+	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
+	p.indexes = jobs.Indexes{Session: s.own, Catalog: p.planned.catalog, Statement: p.reading}
+	p.definitions = jobs.Definitions{Session: s.own, Catalog: p.planned.catalog}
+	p.env.Sequences, p.env.Indexes, p.env.Definitions = &p.sequences, &p.indexes, &p.definitions
+	p.env.Objects = p.planned.codecs.context.Objects
+	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: now.current.memory}
+	p.context.Lookups = p.outcome.lookups
+	s.tx.txn.Scanning(p.planned.Scanned)
+	return nil
+}
+
 // beginStatement plans again if the catalog has changed since the portal was made.
 // A barrier waits only for statements that have begun, so a plan from before
 // might not know of an index that it has to keep.
 func (s *Session) beginStatement(p *Portal) error {
 	txn, ctx := s.tx.txn, p.scope.ctx
-	txn.Owned.Repeatable = s.settings().isolation == repeatableRead
+	now := s.settings()
+	txn.Owned.Repeatable, txn.Owned.LockTimeout = now.isolation == repeatableRead, now.current.lockTimeout
 	err := txn.BeginStatement(ctx)
 	if p.reading = txn.Statement; err != nil {
 		return err
@@ -231,7 +298,9 @@ func writes(command any) bool {
 		return c.Writes
 	case *plan.Explain:
 		return c.Analyze && c.Query.Writes
-	case *plan.Analyze, *plan.Vacuum:
+	case *plan.Declare:
+		return c.Query.Writes
+	case *plan.Analyze, *plan.Vacuum, *plan.Discard:
 		return false
 	}
 	return true
@@ -247,28 +316,15 @@ func (s *Session) deliver(p *Portal, limit int) (count int64, suspended bool, er
 	if limit <= 0 || p.Columns == nil {
 		limit = math.MaxInt
 	}
-	for limit > 0 {
-		if len(p.unsent) == 0 {
-			if p.batch, err = p.rows.Next(); err != nil {
-				return count, false, err
-			}
-			if p.batch == nil {
-				return count, false, p.finishCopyIn()
-			}
-			p.unsent = p.batch.Sel
-		}
-		n := min(limit, len(p.unsent))
-		if p.Columns != nil {
-			if err := s.client.Rows(p.Columns, p.batch.Cols, p.unsent[:n]); err != nil {
-				return count, false, err
-			}
-		}
-		p.unsent, count, limit = p.unsent[n:], count+int64(n), limit-n
+	switch count, err = p.forward(int64(limit), s.toClient(p)); {
+	case err != nil:
+	case p.atEnd:
+		err = p.finishCopyIn()
+	case q != nil && q.Writes:
+		// A client that fetches only some of the rows still means the whole write.
+		err = s.holdRest(p)
 	}
-	if _, held := p.rows.(*heldRows); q != nil && q.Writes && !held {
-		err = p.holdRest()
-	}
-	return count, err == nil, err
+	return count, err == nil && !p.atEnd, err
 }
 
 // finishCopyIn reads past an end-of-data marker, to hear whether the client ends the COPY or fails it.

@@ -11,6 +11,34 @@ import (
 	"pghbase/internal/types"
 )
 
+// syntax is the values that a parameter takes.
+type syntax struct {
+	// read checks a value, stores what it means, and returns it as SHOW spells it.
+	read reader
+	// kind is bool, enum, integer or string. An enum has choices, and an integer the rest.
+	kind        string
+	choices     []string
+	units       []unit
+	least, most float64
+}
+
+type reader func(v *values, name, text string) (string, error)
+
+func anyText(read reader) *syntax { return &syntax{kind: "string", read: read} }
+
+// then adds a step, which gets the value as SHOW spells it.
+func (x *syntax) then(step func(v *values, name, shown string) error) *syntax {
+	both := *x
+	both.read = func(v *values, name, text string) (string, error) {
+		shown, err := x.read(v, name, text)
+		if err != nil {
+			return "", err
+		}
+		return shown, step(v, name, shown)
+	}
+	return &both
+}
+
 func invalidValue(name, text string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidParameterValue, `invalid value for parameter "%s": "%s"`, name, text)
 }
@@ -20,8 +48,8 @@ func unsupportedValue(name, text, instead string) error {
 	return pgerr.Unsupported(`%s "%s"`, name, text).WithHint("Use %s.", instead)
 }
 
-func choice(supported []string, refused ...string) applier {
-	return func(_ *values, name, text string) (string, error) {
+func choice(supported []string, refused ...string) *syntax {
+	return &syntax{kind: "enum", choices: supported, read: func(_ *values, name, text string) (string, error) {
 		switch word := strings.ToLower(text); {
 		case slices.Contains(supported, word):
 			return word, nil
@@ -29,12 +57,12 @@ func choice(supported []string, refused ...string) applier {
 			return "", unsupportedValue(name, text, supported[0])
 		}
 		return "", invalidValue(name, text).WithHint("Available values: %s.", strings.Join(supported, ", "))
-	}
+	}}
 }
 
 // flag reads a Boolean. Store may be nil.
-func flag(store func(*values, bool)) applier {
-	return func(v *values, name, text string) (string, error) {
+func flag(store func(*values, bool)) *syntax {
+	return &syntax{kind: "bool", read: func(v *values, name, text string) (string, error) {
 		d, _, err := types.TextParser(types.Bool.Type(), &types.Context{})(nil, []byte(text))
 		if err != nil {
 			return "", pgerr.New(pgerr.InvalidParameterValue, `parameter "%s" requires a Boolean value`, name)
@@ -43,7 +71,7 @@ func flag(store func(*values, bool)) applier {
 			store(v, d.Int != 0)
 		}
 		return onOff(d.Int != 0), nil
-	}
+	}}
 }
 
 func onOff(on bool) string {
@@ -67,17 +95,14 @@ var (
 )
 
 // amount reads a number with an optional unit, and shows it in the largest unit that divides it.
-func amount(units []unit, least, most float64, store func(*values, int64)) applier {
-	return func(v *values, name, text string) (string, error) {
+func amount(units []unit, least, most float64, store func(*values, int64)) *syntax {
+	return &syntax{kind: "integer", units: units, least: least, most: most, read: func(v *values, name, text string) (string, error) {
 		n, err := parseAmount(units, name, text)
 		if err != nil {
 			return "", err
 		}
 		if n < least || n > most {
-			base := ""
-			if i := slices.IndexFunc(units, func(u unit) bool { return u.size == 1 }); i >= 0 {
-				base = " " + units[i].name
-			}
+			base := strings.TrimRight(" "+baseUnit(units), " ")
 			return "", pgerr.New(pgerr.InvalidParameterValue,
 				`%.0f%s is outside the valid range for parameter "%s" (%.0f .. %.0f)`, n, base, name, least, most)
 		}
@@ -88,7 +113,14 @@ func amount(units []unit, least, most float64, store func(*values, int64)) appli
 			}
 		}
 		return strconv.Itoa(int(n)), nil
+	}}
+}
+
+func baseUnit(units []unit) string {
+	if i := slices.IndexFunc(units, func(u unit) bool { return u.size == 1 }); i >= 0 {
+		return units[i].name
 	}
+	return ""
 }
 
 func parseAmount(units []unit, name, text string) (float64, error) {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,18 +13,17 @@ import (
 // parameter is a run-time setting, as SET and SHOW know it.
 type parameter struct {
 	name, initial, doc string
-	// apply checks a value, stores what it means, and returns it as SHOW spells it.
-	// It is nil for a parameter that cannot be changed.
-	apply applier
+	// apply is nil for a parameter that cannot be changed.
+	apply *syntax
 	// reported parameters are sent to the client whenever they change.
 	reported bool
 	// planned parameters shape plans, which are made again when one changes.
 	planned bool
 	// list parameters take several values; those of a names parameter are identifiers.
 	list, names bool
+	// custom parameters are the application's own.
+	custom bool
 }
-
-type applier func(v *values, name, text string) (string, error)
 
 // The parameters that other code names.
 const (
@@ -36,18 +36,25 @@ const (
 )
 
 // parameters is in the order of SHOW ALL.
-var parameters = []parameter{
-	{name: "application_name", reported: true, apply: applyApplicationName, doc: "The name that the client gives itself."},
+var parameters = slices.SortedFunc(slices.Values(slices.Concat(mainParameters, driverParameters)), func(a, b parameter) int {
+	return strings.Compare(strings.ToLower(a.name), strings.ToLower(b.name))
+})
+
+var mainParameters = []parameter{
+	{name: "application_name", reported: true, apply: anyText(applyApplicationName), doc: "The name that the client gives itself."},
 	{name: "bytea_output", initial: "hex", apply: choice([]string{"hex"}, "escape"), doc: "The text form of bytea."},
-	{name: "client_encoding", initial: "UTF8", reported: true, apply: applyEncoding, doc: "The client's character set."},
-	{name: "client_min_messages", initial: "notice", apply: applyMessageLevel, doc: "The lowest level of message that is sent to the client."},
-	{name: "DateStyle", initial: "ISO, MDY", reported: true, list: true, apply: applyDateStyle, doc: "The text form of dates."},
+	{name: "client_encoding", initial: "UTF8", reported: true, apply: anyText(applyEncoding), doc: "The client's character set."},
+	{name: "client_min_messages", initial: "notice", apply: messageLevel, doc: "The lowest level of message that is sent to the client."},
+	{name: "DateStyle", initial: "ISO, MDY", reported: true, list: true, apply: anyText(applyDateStyle), doc: "The text form of dates."},
 	{name: "default_transaction_deferrable", initial: "off", apply: flag(nil), doc: "Matters only to serializable transactions."},
 	{name: defaultIsolation, initial: "read committed", apply: isolation, doc: "The isolation level of new transactions."},
 	{name: "default_transaction_read_only", initial: "off", reported: true, doc: "Whether new transactions are read-only.",
 		apply: flag(func(v *values, on bool) { v.defaultReadOnly = on })},
-	{name: "extra_float_digits", initial: "1", apply: applyFloatDigits, doc: "Above 0, floats are written in their shortest exact form."},
-	{name: "idle_in_transaction_session_timeout", initial: "0", apply: noTimeout, doc: "How long a transaction may idle; 0 is for ever."},
+	{name: "extra_float_digits", initial: "1", apply: floatDigits, doc: "Above 0, floats are written in their shortest exact form."},
+	{name: "idle_in_transaction_session_timeout", initial: "0", doc: "How long a transaction may idle; 0 is for ever.",
+		apply: duration(func(v *values) *time.Duration { return &v.idleInTransactionTimeout })},
+	{name: "idle_session_timeout", initial: "0", doc: "How long a session may idle outside a transaction; 0 is for ever.",
+		apply: duration(func(v *values) *time.Duration { return &v.idleTimeout })},
 	{name: "in_hot_standby", initial: "off", reported: true, doc: "Whether the server is a standby."},
 	{name: "integer_datetimes", initial: "on", reported: true, doc: "Whether binary times are integers."},
 	{name: "IntervalStyle", initial: "postgres", reported: true, doc: "The text form of intervals.",
@@ -55,27 +62,28 @@ var parameters = []parameter{
 	{name: isSuperuser, reported: true, doc: "Whether the user is a superuser."},
 	{name: "lc_collate", initial: "C", doc: "The order of text."},
 	{name: "lc_ctype", initial: "C", doc: "The classes and cases of characters."},
-	{name: "lock_timeout", initial: "0", apply: noTimeout, doc: "How long to wait for a lock; 0 is for ever."},
+	{name: "lock_timeout", initial: "0", doc: "How long a write may wait for a row; 0 is for ever.",
+		apply: duration(func(v *values) *time.Duration { return &v.lockTimeout })},
 	{name: "max_identifier_length", initial: "63", doc: "The most bytes in a name."},
 	{name: "max_index_keys", initial: "32", doc: "The most columns in a key."},
 	{name: "password_encryption", initial: "scram-sha-256", apply: choice([]string{"scram-sha-256"}, "md5"), doc: "How passwords are hashed."},
 	{name: "pghbase.indexes", initial: "on", planned: true, doc: "Whether queries use secondary indexes.",
 		apply: flag(func(v *values, on bool) { v.options.NoIndexes = !on })},
 	{name: "pghbase.max_staleness", initial: "0", doc: "For how long a lookup in the index of a mapped table may miss a write; 0 is exact.",
-		apply: amount(milliseconds, 0, math.MaxInt32, func(v *values, n int64) { v.options.MaxStaleness = time.Duration(n) * time.Millisecond })},
+		apply: duration(func(v *values) *time.Duration { return &v.options.MaxStaleness })},
 	{name: "pghbase.pushdown", initial: "on", planned: true, doc: "Whether key ranges and filters are sent to the store.",
 		apply: flag(func(v *values, on bool) { v.options.NoPushdown = !on })},
-	{name: roleParameter, initial: noRole, apply: applyRole, doc: "The role whose rights the session has, if not its user."},
-	{name: "search_path", initial: `"$user", public`, planned: true, list: true, names: true, apply: applySearchPath,
+	{name: roleParameter, initial: noRole, apply: anyText(applyRole), doc: "The role whose rights the session has, if not its user."},
+	{name: "search_path", initial: `"$user", public`, planned: true, list: true, names: true, apply: anyText(applySearchPath),
 		doc: "The schemas in which to look for a name that has none."},
 	{name: "server_encoding", initial: "UTF8", reported: true, doc: "The server's character set."},
 	{name: "server_version", initial: "15.0 (pghbase)", reported: true, doc: "The PostgreSQL version whose SQL is spoken."},
 	{name: "server_version_num", initial: "150000", doc: "That version as a number."},
-	{name: sessionAuthorization, reported: true, apply: applySessionAuthorization, doc: "The session's user."},
-	{name: "standard_conforming_strings", initial: "on", reported: true, apply: alwaysOn, doc: "Whether a backslash in a plain string is itself."},
+	{name: sessionAuthorization, reported: true, apply: anyText(applySessionAuthorization), doc: "The session's user."},
+	{name: "standard_conforming_strings", initial: "on", reported: true, apply: only("on"), doc: "Whether a backslash in a plain string is itself."},
 	{name: "statement_timeout", initial: "0", doc: "How long a statement may run; 0 is for ever.",
-		apply: amount(milliseconds, 0, math.MaxInt32, func(v *values, n int64) { v.timeout = time.Duration(n) * time.Millisecond })},
-	{name: "TimeZone", initial: "UTC", reported: true, planned: true, apply: applyZone, doc: "The zone in which times are read and shown."},
+		apply: duration(func(v *values) *time.Duration { return &v.timeout })},
+	{name: "TimeZone", initial: "UTC", reported: true, planned: true, apply: anyText(applyZone), doc: "The zone in which times are read and shown."},
 	{name: transactionDeferrable, initial: "off", apply: flag(nil), doc: "Matters only to serializable transactions."},
 	{name: transactionIsolation, initial: "read committed", apply: isolation, doc: "The isolation level of this transaction."},
 	{name: transactionReadOnly, initial: "off", apply: flag(nil), doc: "Whether this transaction is read-only."},
@@ -104,7 +112,7 @@ func findParameter(name string) (*parameter, error) {
 		return p, nil
 	}
 	if strings.Contains(lower, ".") && !strings.HasPrefix(lower, "pghbase.") {
-		return &parameter{name: lower, apply: func(_ *values, _, text string) (string, error) { return text, nil }}, nil
+		return &parameter{name: lower, custom: true, apply: anyText(func(_ *values, _, text string) (string, error) { return text, nil })}, nil
 	}
 	return nil, unknownParameter(name)
 }
@@ -133,12 +141,11 @@ func applyEncoding(_ *values, name, text string) (string, error) {
 	return "", unsupportedValue(name, text, "UTF8")
 }
 
-func applyMessageLevel(v *values, name, text string) (string, error) {
-	levels := []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"}
-	level, err := choice(levels)(v, name, text)
-	v.noNotices, v.noWarnings = level == "warning" || level == "error", level == "error"
-	return level, err
-}
+var messageLevel = choice([]string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"}).
+	then(func(v *values, _, level string) error {
+		v.noNotices, v.noWarnings = level == "warning" || level == "error", level == "error"
+		return nil
+	})
 
 func applyDateStyle(_ *values, name, text string) (string, error) {
 	for word := range strings.SplitSeq(strings.ToLower(text), ",") {
@@ -153,14 +160,12 @@ func applyDateStyle(_ *values, name, text string) (string, error) {
 	return "ISO, MDY", nil
 }
 
-func applyFloatDigits(v *values, name, text string) (string, error) {
-	var digits int64
-	shown, err := amount(nil, -15, 3, func(_ *values, n int64) { digits = n })(v, name, text)
-	if err == nil && digits < 1 {
-		return "", unsupportedValue(name, text, "1, 2 or 3")
+var floatDigits = amount(nil, -15, 3, func(*values, int64) {}).then(func(_ *values, name, digits string) error {
+	if digits == "0" || digits[0] == '-' {
+		return unsupportedValue(name, digits, "1, 2 or 3")
 	}
-	return shown, err
-}
+	return nil
+})
 
 func applySearchPath(v *values, name, text string) (string, error) {
 	var ok bool
@@ -178,18 +183,6 @@ func applyZone(v *values, name, text string) (string, error) {
 	return v.zone.String(), nil
 }
 
-func noTimeout(v *values, name, text string) (string, error) {
-	shown, err := amount(milliseconds, 0, math.MaxInt32, func(*values, int64) {})(v, name, text)
-	if err == nil && shown != "0" {
-		return "", unsupportedValue(name, text, "0")
-	}
-	return shown, err
-}
-
-func alwaysOn(v *values, name, text string) (string, error) {
-	shown, err := flag(nil)(v, name, text)
-	if shown == "off" {
-		return "", unsupportedValue(name, text, "on")
-	}
-	return shown, err
+func duration(field func(*values) *time.Duration) *syntax {
+	return amount(milliseconds, 0, math.MaxInt32, func(v *values, n int64) { *field(v) = time.Duration(n) * time.Millisecond })
 }

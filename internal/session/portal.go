@@ -1,6 +1,8 @@
 package session
 
 import (
+	"cmp"
+
 	"pghbase/exec"
 	"pghbase/internal/function"
 	"pghbase/internal/jobs"
@@ -8,13 +10,14 @@ import (
 	"pghbase/internal/txn"
 	"pghbase/internal/types"
 	"pghbase/internal/vector"
+	"pghbase/planner/plan"
 )
 
 // maxSpareBytes is the most room for parameters that an idle session keeps.
 const maxSpareBytes = 4 << 10
 
 // Portal is a statement with its parameters, which may have been partly run. It
-// lasts until its transaction ends, at most.
+// lasts until its transaction ends at most, unless it is a cursor WITH HOLD.
 type Portal struct {
 	// SQL is the text that the offsets of errors count in.
 	SQL string
@@ -29,7 +32,19 @@ type Portal struct {
 	// bytes holds the parameters' values.
 	bytes []byte
 
-	started bool
+	// declared is set for a cursor, and held once that has outlived its transaction.
+	declared *plan.Declare
+	held     bool
+	// created is a Timestamptz.
+	created int64
+	// simple marks the portal of a Query, which pg_cursors leaves out.
+	simple  bool
+	outcome outcome
+
+	started, failed bool
+	// passed counts the rows up to the last one taken, and atEnd says that no more were found after it.
+	passed int64
+	atEnd  bool
 	// rows is nil before the start and after the end. While it is open, the
 	// portal has a scope of its own, which no other statement's cancellation ends.
 	rows    rows
@@ -58,14 +73,11 @@ type rows interface {
 // each list of formats has none, one for all, or one for each.
 func (s *Session) Bind(name string, st *Statement, values [][]byte, paramFormats, resultFormats []int16) error {
 	s.begin()
-	switch {
-	case len(paramFormats) > 1 && len(paramFormats) != len(values):
-		return pgerr.New(pgerr.ProtocolViolation, "bind message has %d parameter formats but %d parameters", len(paramFormats), len(values))
-	case len(values) != len(st.params):
-		return pgerr.New(pgerr.ProtocolViolation,
-			`bind message supplies %d parameters, but prepared statement "%s" requires %d`, len(values), st.name, len(st.params))
-	case name != "" && s.portals[name] != nil:
-		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
+	if err := st.checkCounts(values, paramFormats); err != nil {
+		return err
+	}
+	if name != "" && s.portals[name] != nil {
+		return duplicateCursor(name)
 	}
 	if err := s.ready(st); err != nil {
 		return err
@@ -77,7 +89,7 @@ func (s *Session) Bind(name string, st *Statement, values [][]byte, paramFormats
 	}
 	s.bound++
 	p.SQL, p.name, p.number, p.statement, p.planned = st.SQL, name, s.bound, st, st.planned
-	p.planned.codecs.context.Now = s.tx.start
+	p.planned.codecs.context.Now, p.created = s.tx.start, s.tx.start
 	err := p.readParams(values, paramFormats)
 	if err != nil {
 		return err
@@ -85,8 +97,27 @@ func (s *Session) Bind(name string, st *Statement, values [][]byte, paramFormats
 	if p.Columns, err = p.planned.columns(resultFormats); err != nil {
 		return err
 	}
-	s.portals[name] = p
+	p.simple = st.simple
+	st.runs.Add(1)
+	s.addPortal(p)
 	return nil
+}
+
+func (st *Statement) checkCounts(values [][]byte, formats []int16) error {
+	switch {
+	case len(formats) > 1 && len(formats) != len(values):
+		return pgerr.New(pgerr.ProtocolViolation, "bind message has %d parameter formats but %d parameters", len(formats), len(values))
+	case len(values) != len(st.params):
+		return pgerr.New(pgerr.ProtocolViolation,
+			`bind message supplies %d parameters, but prepared statement "%s" requires %d`, len(values), st.name, len(st.params))
+	}
+	return nil
+}
+
+func (s *Session) addPortal(p *Portal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.portals[p.name] = p
 }
 
 func (p *Portal) readParams(values [][]byte, formats []int16) error {
@@ -110,6 +141,9 @@ func (p *Portal) readParams(values [][]byte, formats []int16) error {
 }
 
 func (p *Portal) paramError(i int, err error) error {
+	if e := pgerr.From(err); e.Message == "incorrect binary data format" {
+		err = pgerr.New(e.Code, "%s in bind parameter %d", e.Message, i+1)
+	}
 	if p.name == "" {
 		return pgerr.From(err).WithWhere("unnamed portal parameter $%d", i+1)
 	}
@@ -131,7 +165,9 @@ func (s *Session) ClosePortal(name string) {
 	if p == nil {
 		return
 	}
+	s.mu.Lock()
 	delete(s.portals, name)
+	s.mu.Unlock()
 	s.stop(p)
 	if cap(p.bytes) <= maxSpareBytes && cap(p.params) <= maxSpareBytes/64 {
 		clear(p.params)
@@ -140,14 +176,20 @@ func (s *Session) ClosePortal(name string) {
 	}
 }
 
-// closePortals ends the portals that were made after the first few.
+// closePortals ends the transaction's portals that were made after the first few.
 func (s *Session) closePortals(after uint64) {
+	s.closePortalsIf(func(p *Portal) bool { return p.number > after && !p.held })
+}
+
+func (s *Session) closePortalsIf(test func(*Portal) bool) {
 	for name, p := range s.portals {
-		if p.number > after {
+		if test(p) {
 			s.ClosePortal(name)
 		}
 	}
 }
+
+func byNumber(a, b *Portal) int { return cmp.Compare(a.number, b.number) }
 
 // stop frees what a portal has while it runs.
 func (s *Session) stop(p *Portal) {
@@ -155,6 +197,11 @@ func (s *Session) stop(p *Portal) {
 		p.rows, p.batch, p.unsent = nil, nil, nil
 		rows.Close()
 	}
+	s.endReading(p)
+}
+
+// endReading lets go of what a portal needs of its transaction.
+func (s *Session) endReading(p *Portal) {
 	if p.reading != nil {
 		p.reading.Close()
 		p.reading = nil

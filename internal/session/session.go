@@ -19,6 +19,9 @@ const (
 	Superuser    = "pghbase"
 )
 
+// MaxSessions is the most that a gateway has at once.
+const MaxSessions = 4096
+
 // Login is who a client has proved to be, and what it asks to start with.
 type Login struct {
 	User, Database string
@@ -45,6 +48,9 @@ type Client interface {
 	CopyOut(spec *format.Copy, w *format.CopyWriter, next func() (*vector.Batch, error)) error
 	// SyncIsNext reports whether Sync will follow the present Execute.
 	SyncIsNext() bool
+	// Upcoming yields the calls that follow the present Execute with nothing in
+	// between but Describe, or a Parse that IsUnnamed.
+	Upcoming(yield func(Call) bool)
 }
 
 // Tag says what a statement did. An empty statement has no Command.
@@ -77,11 +83,16 @@ type Session struct {
 	sparePortal *Portal
 	// bound counts the portals made so far.
 	bound uint64
+	// ahead is the calls that have been served before their turn.
+	ahead []*call
 
 	// initial is the settings at login; reported, those that the client last heard of.
 	initial, reported *values
-	mu                sync.Mutex
-	guarded           settings
+	// mu guards what follows, and changes to statements and portals, which a query's workers may list.
+	mu      sync.Mutex
+	guarded settings
+	// custom lists the application's own parameters. They exist from their first SET on, whatever undoes it.
+	custom map[string]bool
 }
 
 // Open starts a session, whose statements are cancelled when ctx ends.
@@ -104,6 +115,7 @@ func Open(ctx context.Context, db *jobs.Database, login Login, client Client, ca
 
 // Close rolls back what is not committed, and gives up the temporary tables.
 func (s *Session) Close() {
+	s.closePortalsIf(func(*Portal) bool { return true })
 	s.rollback()
 	s.own.Close()
 	s.leave()

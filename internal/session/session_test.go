@@ -38,7 +38,7 @@ func TestWhatWeWouldNotHonourIsRefused(t *testing.T) {
 	for _, sql := range []string{
 		"SET DateStyle = 'SQL'", "SET DateStyle = ISO, DMY", "SET client_encoding = 'LATIN1'", "SET IntervalStyle = iso_8601",
 		"SET extra_float_digits = 0", "SET standard_conforming_strings = off", "SET bytea_output = escape",
-		"SET lock_timeout = '1s'", "SET idle_in_transaction_session_timeout = 5",
+		"SET lc_time = 'de_DE'", "SET transform_null_equals = on",
 		"BEGIN ISOLATION LEVEL SERIALIZABLE",
 		"SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE",
 	} {
@@ -146,5 +146,16 @@ func TestLoneUpdatesDoNotConflict(t *testing.T) {
 	var n int
 	if err := errors.Join(failed, conn.QueryRow(t.Context(), "SELECT n FROM t").Scan(&n)); err != nil || n != each*len(modes) {
 		t.Errorf("n is %d, %v", n, err)
+	}
+}
+
+func TestCursorsAndPreparedStatementsNeedTheirTablesRights(t *testing.T) {
+	conn := testenv.Connect(t, gatewaytest.Start(t, gateway.Config{}).URL())
+	expect(t, conn, "", "CREATE TABLE open (k int); CREATE TABLE shut (k int); CREATE ROLE r; GRANT SELECT ON open TO r; PREPARE before AS TABLE shut")
+	expect(t, conn, "", "SET ROLE r")
+	expect(t, conn, "", "DECLARE c CURSOR FOR TABLE open; FETCH c; CLOSE c; PREPARE q AS TABLE open; EXECUTE q; SELECT pg_advisory_unlock_all()")
+	expect(t, conn, "", "CREATE TEMP TABLE mine (k int); DISCARD TEMP")
+	for _, sql := range []string{"DECLARE c CURSOR WITH HOLD FOR TABLE shut", "EXECUTE before", "EXPLAIN ANALYZE EXECUTE before", "CREATE TEMP TABLE x AS EXECUTE before"} {
+		expect(t, conn, "42501", sql)
 	}
 }

@@ -22,14 +22,16 @@ type values struct {
 	// text has what differs from the initial values, by parameter name.
 	text map[string]string
 
-	who                   identity
-	zone                  *time.Location
-	searchPath            []string
-	timeout               time.Duration
-	memory                int64
-	options               table.Options
-	defaultReadOnly       bool
-	noNotices, noWarnings bool
+	who                                   identity
+	zone                                  *time.Location
+	searchPath                            []string
+	timeout                               time.Duration
+	lockTimeout                           time.Duration
+	idleTimeout, idleInTransactionTimeout time.Duration
+	memory                                int64
+	options                               table.Options
+	defaultReadOnly                       bool
+	noNotices, noWarnings                 bool
 }
 
 var initialValues = sync.OnceValue(func() *values {
@@ -38,7 +40,7 @@ var initialValues = sync.OnceValue(func() *values {
 		if p.apply == nil {
 			continue
 		}
-		if _, err := p.apply(v, p.name, p.initial); err != nil {
+		if _, err := p.apply.read(v, p.name, p.initial); err != nil {
 			panic(err)
 		}
 	}
@@ -67,7 +69,7 @@ func (v *values) with(p *parameter, text string) (*values, error) {
 		return nil, pgerr.New(pgerr.ProgramLimitExceeded, `value for parameter "%s" is longer than %d bytes`, p.name, maxSettingBytes)
 	}
 	c := v.clone()
-	shown, err := p.apply(c, p.name, text)
+	shown, err := p.apply.read(c, p.name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +126,9 @@ func (s *Session) Setting(name string) (string, error) {
 	if p.name == transactionIsolation {
 		return now.isolation, nil
 	}
-	if _, set := now.current.text[p.name]; !set && parametersByName[strings.ToLower(name)] == nil {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, set := now.current.text[p.name]; !set && p.custom && !s.custom[p.name] {
 		return "", unknownParameter(name)
 	}
 	return now.current.get(p), nil
@@ -167,6 +171,12 @@ func (s *Session) SetSetting(name, value string, local bool) error {
 		if next.kept, err = next.kept.with(p, value); err != nil {
 			return err
 		}
+	}
+	if p.custom && len(s.custom) < maxSettings {
+		if s.custom == nil {
+			s.custom = map[string]bool{}
+		}
+		s.custom[strings.Clone(p.name)] = true
 	}
 	s.guarded = next
 	return nil

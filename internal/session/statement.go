@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"pghbase/catalog"
@@ -26,6 +27,12 @@ type Statement struct {
 	// simple marks a statement of a Query, which can have no parameters.
 	simple  bool
 	planned *planned
+	// declared is the types that a Parse gave. A statement that PREPARE made is fromSQL.
+	declared []uint32
+	fromSQL  bool
+	// prepared is the start of the transaction that made it.
+	prepared int64
+	runs     atomic.Int64
 }
 
 // planned is a plan, what it depends on, and what each use of it would otherwise make again.
@@ -37,6 +44,9 @@ type planned struct {
 	// fields is nil if there are no rows.
 	fields []plan.Field
 	codecs codecs
+	// fleeting says that the plan depends on a cursor or on another statement, and so serves once.
+	fleeting bool
+	ahead    pipelining
 }
 
 func parse(sql string) ([]*planner.Parsed, error) {
@@ -50,7 +60,14 @@ func parse(sql string) ([]*planner.Parsed, error) {
 // name is reused freely. A parameter whose OID is 0 has its type inferred.
 func (s *Session) Prepare(name, sql string, oids []uint32) error {
 	s.begin()
-	delete(s.statements, "")
+	if name == "" && s.IsUnnamed(sql, oids) {
+		if st, before := s.statements[""], s.statements[""].planned; s.ready(st) == nil && st.planned == before {
+			return nil
+		}
+	}
+	if name == "" {
+		s.CloseStatement("")
+	}
 	parsed, err := parse(sql)
 	if err != nil {
 		return err
@@ -58,21 +75,21 @@ func (s *Session) Prepare(name, sql string, oids []uint32) error {
 	if len(parsed) > 1 {
 		return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
 	}
-	st := &Statement{SQL: sql, name: name}
+	st := &Statement{SQL: sql, name: name, declared: slices.Clone(oids)}
 	if len(parsed) == 1 {
 		st.parsed = parsed[0]
 	}
 	if st.params, err = declaredTypes(oids); err != nil {
 		return err
 	}
-	if err := s.ready(st); err != nil {
-		return err
-	}
-	if s.statements[name] != nil {
-		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
-	}
-	s.statements[name] = st
-	return nil
+	return s.keep(st)
+}
+
+// IsUnnamed reports whether this transaction has prepared the unnamed statement in
+// just this way. Some drivers parse it again before each execution.
+func (s *Session) IsUnnamed(sql string, oids []uint32) bool {
+	st := s.statements[""]
+	return st != nil && st.prepared == s.tx.start && st.SQL == sql && slices.Equal(st.declared, oids)
 }
 
 func declaredTypes(oids []uint32) ([]types.Type, error) {
@@ -101,11 +118,15 @@ func (s *Session) Statement(name string) (*Statement, error) {
 }
 
 // CloseStatement forgets a prepared statement, if there is one of that name.
-func (s *Session) CloseStatement(name string) { delete(s.statements, name) }
+func (s *Session) CloseStatement(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.statements, name)
+}
 
 // Describe returns the types of a statement's parameters, and its columns: nil if it has no rows.
 func (s *Session) Describe(st *Statement) ([]types.Type, []Column, error) {
-	if st.planned.fields == nil {
+	if st.planned.fields == nil && !st.planned.fleeting {
 		return st.params, nil, nil
 	}
 	s.begin()
@@ -134,12 +155,8 @@ func (s *Session) ready(st *Statement) error {
 		return s.plan(s.ctx, st, nil)
 	}
 	sc := s.takeScope()
-	s.canceller.arm(sc.cancel, s.settings().current.timeout)
-	defer func() {
-		s.canceller.disarm()
-		s.returnScope(sc)
-	}()
-	return sc.explain(s.planWithCatalog(sc.ctx, st))
+	defer s.returnScope(sc)
+	return s.armed(sc, func() error { return s.planWithCatalog(sc.ctx, st) })
 }
 
 // planWithCatalog looks again for what it does not find: another gateway may have just made it.
@@ -168,7 +185,7 @@ var missingObject = []pgerr.Code{pgerr.UndefinedTable, pgerr.InvalidSchemaName, 
 
 func (s *Session) plan(ctx context.Context, st *Statement, catalog *jobs.Catalog) error {
 	old, v, rights := st.planned, s.settings().current, s.Rights()
-	if old != nil && old.catalog == catalog && old.rights == rights && v.plansLike(old.settings) {
+	if old != nil && !old.fleeting && old.catalog == catalog && old.rights == rights && v.plansLike(old.settings) {
 		old.settings = v
 		return nil
 	}
@@ -180,16 +197,28 @@ func (s *Session) plan(ctx context.Context, st *Statement, catalog *jobs.Catalog
 		env.Objects = p.codecs.context.Objects
 		c := &planner.Context{Catalog: catalog, Env: &env, Params: st.params, Simple: st.simple, Options: v.options, TempSchema: s.own.TempSchema}
 		c.Memory, c.Growth, c.Rights = v.memory, s.tx.txn.Growth, rights
+		c.Prepared = func(name string) (*planner.Parsed, []types.Type, error) {
+			named, err := s.Statement(name)
+			if p.fleeting = true; err != nil {
+				return nil, nil, err
+			}
+			return named.parsed, named.params, nil
+		}
 		if p.Statement, err = planner.Plan(st.parsed, c); err != nil {
 			return err
 		}
 	}
+	if _, fetches := p.Command.(*plan.Fetch); fetches {
+		p.fleeting = true
+	}
 	if p.fields, err = s.fields(p.Command); err != nil {
 		return err
 	}
-	if old != nil && !slices.EqualFunc(old.fields, p.fields, sameField) {
+	if old != nil && !p.fleeting && !slices.EqualFunc(old.fields, p.fields, sameField) {
 		return errResultChanged
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	st.planned, st.params = p, p.Params
 	return nil
 }
@@ -215,6 +244,10 @@ func (s *Session) fields(command any) ([]plan.Field, error) {
 		return textFields("QUERY PLAN"), nil
 	case *plan.Show:
 		return s.showFields(c)
+	case *plan.Fetch:
+		return s.fetchFields(c), nil
+	case *plan.Execute:
+		return s.statements[c.Name].planned.fields, nil
 	}
 	return nil, nil
 }

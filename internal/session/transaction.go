@@ -51,7 +51,9 @@ type savepoint struct {
 var (
 	errFailedTransaction = pgerr.New(pgerr.InFailedSQLTransaction,
 		"current transaction is aborted, commands ignored until end of transaction block")
-	noTransaction = pgerr.Warning(pgerr.New(pgerr.NoActiveSQLTransaction, "there is no transaction in progress"))
+	errIdle              = pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+	errIdleInTransaction = pgerr.New(pgerr.IdleInTransactionTimeout, "terminating connection due to idle-in-transaction timeout")
+	noTransaction        = pgerr.Warning(pgerr.New(pgerr.NoActiveSQLTransaction, "there is no transaction in progress"))
 )
 
 func needsBlock(statement string) *pgerr.Error {
@@ -60,6 +62,15 @@ func needsBlock(statement string) *pgerr.Error {
 
 // Status is 'T' in a transaction block, 'E' in a failed one, and otherwise 'I'.
 func (s *Session) Status() byte { return "IITE"[s.tx.state] }
+
+// IdleLimit returns for how long the client may now send nothing, which is for
+// ever if 0, and the error that ends the connection after that.
+func (s *Session) IdleLimit() (time.Duration, error) {
+	if s.tx.state == idle {
+		return s.settings().current.idleTimeout, errIdle
+	}
+	return s.settings().current.idleInTransactionTimeout, errIdleInTransaction
+}
 
 // Sync commits the transaction, unless it is a block.
 func (s *Session) Sync() error {
@@ -71,6 +82,7 @@ func (s *Session) Sync() error {
 
 // Fail records an error. It fails a transaction block, and rolls back any other transaction.
 func (s *Session) Fail() {
+	s.ahead = nil
 	switch s.tx.state {
 	case implicit:
 		s.rollback()
@@ -109,8 +121,16 @@ func (s *Session) end() *jobs.Txn {
 }
 
 func (s *Session) commit() error {
+	held, err := s.holdCursors()
+	if err != nil {
+		s.rollback()
+		return err
+	}
 	kept, veil := s.settings().kept, s.tx.veil
 	if err := s.commitTxn(s.end()); err != nil {
+		for _, cursor := range held {
+			s.ClosePortal(cursor.name)
+		}
 		return veil.Over(err)
 	}
 	s.restoreSettings(settings{current: kept, kept: kept})

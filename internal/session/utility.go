@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"pghbase/exec/stream"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/internal/vector"
@@ -11,8 +12,8 @@ import (
 )
 
 // utility runs the statements that change only the session.
-func (s *Session) utility(command any, tag *Tag) (handled bool, err error) {
-	switch c := command.(type) {
+func (s *Session) utility(p *Portal, tag *Tag) (handled bool, err error) {
+	switch c := p.planned.Command.(type) {
 	case *plan.Transaction:
 		return true, s.control(c, tag)
 	case *plan.Set:
@@ -20,7 +21,13 @@ func (s *Session) utility(command any, tag *Tag) (handled bool, err error) {
 	case *plan.Deallocate:
 		return true, s.deallocate(c.Name)
 	case *plan.Discard:
-		return true, s.discard()
+		return c.What != plan.DiscardTemp, s.discard(c.What)
+	case *plan.Prepare:
+		return true, s.prepare(p.statement, c)
+	case *plan.Declare:
+		return true, s.declare(p, c)
+	case *plan.Close:
+		return true, s.closeCursor(p, c.Cursor)
 	}
 	return false, nil
 }
@@ -47,6 +54,11 @@ func (s *Session) setEach(list []plan.Setting, local bool) error {
 			return err
 		}
 		text := s.initial.get(p)
+		if setting.Current {
+			if text, err = s.Setting(setting.Name); err != nil {
+				return err
+			}
+		}
 		if setting.Values != nil {
 			if text, err = p.join(setting.Values); err != nil {
 				return err
@@ -65,22 +77,31 @@ func (s *Session) resetAll() {
 	s.restoreSettings(now)
 }
 
-func (s *Session) deallocate(name string) error {
-	if name == "" {
-		clear(s.statements)
+// discard has nothing to do for plans, which are made again whenever they must be, or for UNLISTEN.
+func (s *Session) discard(what plan.Discarded) error {
+	switch what {
+	case plan.DiscardAll:
+		return s.discardAll()
+	case plan.DiscardSequences:
+		s.own.ForgetSequences()
+	}
+	return nil
+}
+
+func (s *Session) dropTemporary(p *Portal) error {
+	if !p.planned.catalog.HasSchema(s.own.TempSchema) {
 		return nil
 	}
-	_, err := s.Statement(name)
-	s.CloseStatement(name)
+	_, err := s.tx.txn.Define(&plan.Drop{Object: "SCHEMA", Names: []plan.Name{{Name: s.own.TempSchema}}, IfExists: true, Cascade: true}, &p.context, nil)
 	return err
 }
 
-func (s *Session) discard() error {
+func (s *Session) discardAll() error {
 	if s.tx.state != implicit || s.tx.script {
 		return pgerr.New(pgerr.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
 	}
-	s.closePortals(0)
-	clear(s.statements)
+	s.closePortalsIf(func(*Portal) bool { return true })
+	_ = s.deallocate("")
 	now := s.settings()
 	now.current, now.kept = s.initial, s.initial
 	s.restoreSettings(now)
@@ -125,7 +146,7 @@ func (s *Session) show(p *Portal, c *plan.Show) error {
 		}
 		batch.Cols = append(batch.Cols, v)
 	}
-	p.rows = &heldRows{batches: []*vector.Batch{batch}}
+	p.rows = inMemory{stream.Of(batch)}
 	return nil
 }
 

@@ -37,9 +37,9 @@ func (b *binder) deny(err error) {
 // allowCommand lists the commands that make their own checks, or need none.
 func (b *binder) allowCommand(command any, tag string) {
 	switch command.(type) {
-	case *plan.Set, *plan.Show, *plan.Transaction, *plan.Deallocate, *plan.Discard:
-		// They concern the session alone.
-	case *plan.Query, *plan.Explain, *plan.Analyze, *plan.Vacuum, *plan.Truncate, *plan.Refresh, *plan.CreateIndex:
+	case *plan.Set, *plan.Show, *plan.Transaction, *plan.Deallocate, *plan.Discard, *plan.Prepare, *plan.Execute, *plan.Fetch, *plan.Close:
+		// They concern the session alone. A prepared statement is checked when it is planned.
+	case *plan.Query, *plan.Declare, *plan.Explain, *plan.Analyze, *plan.Vacuum, *plan.Truncate, *plan.Refresh, *plan.CreateIndex:
 		// Their tables have been checked here.
 	case *plan.CreateSchema, *plan.CreateTable, *plan.AlterTable, *plan.Rename, *plan.Drop, *plan.DropIndex, *plan.Reindex, *plan.ImportSchema,
 		*plan.DefineRole, *plan.RenameRole, *plan.DropRole, *plan.RoleSetting, *plan.GrantRole,
@@ -54,7 +54,7 @@ func (b *binder) allowCommand(command any, tag string) {
 
 // openFunctions are harmless, or check their arguments when they are called.
 var openFunctions = []string{
-	"clock_timestamp", "timeofday", "random", "gen_random_uuid", "pg_sleep", "set_config",
+	"clock_timestamp", "timeofday", "random", "gen_random_uuid", "pg_sleep", "pg_advisory_unlock_all", "set_config",
 	"nextval", "currval", "lastval", "setval", "pghbase_indexes", "pghbase_compare_index", "pghbase_audit_index",
 	"pghbase_table_ddl", "pghbase_import_ddl",
 }

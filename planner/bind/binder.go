@@ -43,6 +43,8 @@ type Context struct {
 	Rights *catalog.Rights
 	// Refreshing lets the statement change a materialized view.
 	Refreshing bool
+	// Prepared finds the statement that an EXECUTE names, and the types of its parameters.
+	Prepared func(name string) (*Parsed, []types.Type, error)
 }
 
 const (
@@ -65,6 +67,8 @@ type binder struct {
 
 	params    []types.Type
 	paramUses []*expr.Expr
+	// given stands for the parameters of a prepared statement that is part of this one.
+	given []*expr.Expr
 	// origins says which table column a column is a plain copy of.
 	origins map[expr.ColumnID]plan.Field
 	// shapes has the fields of the columns that hold records, or arrays of them.

@@ -32,13 +32,14 @@ func leftmost(s *ast.SelectStmt) *ast.SelectStmt {
 // createAs binds CREATE TABLE AS and CREATE MATERIALIZED VIEW.
 func (b *binder) createAs(s *ast.CreateTableAsStmt) (*plan.CreateTable, string) {
 	c, tag := b.newTable(s.Into, catalog.Owned, s.IfNotExists), "CREATE TABLE AS"
-	if s.Query.GetSelectStmt() == nil {
-		b.unsupported(nowhere, "CREATE TABLE AS EXECUTE")
+	query := b.inline(s.Query)
+	if query.GetSelectStmt() == nil {
+		b.fail(nowhere, pgerr.WrongObjectType, "prepared statement is not a SELECT")
 		return c, tag
 	}
 	b.unread = s.Into.SkipData
 	if s.Objtype == ast.ObjectType_OBJECT_TABLE {
-		c.Fill = b.topQuery(s.Query)
+		c.Fill = b.topQuery(query)
 	} else {
 		c.Fill, tag = b.storeQuery(c.Table, s.Query), "CREATE MATERIALIZED VIEW"
 		c.Table.Query.Unpopulated = s.Into.SkipData

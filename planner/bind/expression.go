@@ -104,6 +104,9 @@ func (b *binder) constant(c *ast.A_Const) *expr.Expr {
 }
 
 func (b *binder) param(p *ast.ParamRef) *expr.Expr {
+	if p.Number >= 1 && int(p.Number) <= len(b.given) {
+		return b.given[p.Number-1]
+	}
 	if b.Simple || p.Number < 1 || p.Number > maxParams {
 		return b.fail(p.Location, pgerr.UndefinedParameter, "there is no parameter $%d", p.Number)
 	}

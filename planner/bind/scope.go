@@ -90,7 +90,7 @@ func (b *binder) columnRef(ref *ast.ColumnRef) *expr.Expr {
 		if found := r.find(name); len(found) > 0 {
 			return b.mention(ref, s, found)
 		}
-		return b.noColumn(ref, r.name+"."+name, name)
+		return b.noColumn(ref, r.name, name)
 	}
 	for s := b.scope; s != nil; s = s.parent {
 		if found := s.find(name); len(found) > 0 {
@@ -100,7 +100,7 @@ func (b *binder) columnRef(ref *ast.ColumnRef) *expr.Expr {
 	if r, s := b.findRelation("", name); r != nil {
 		return b.wholeRow(r, s)
 	}
-	return b.noColumn(ref, `"`+name+`"`, name)
+	return b.noColumn(ref, "", name)
 }
 
 func isStar(ref *ast.ColumnRef) bool {
@@ -115,21 +115,6 @@ func (b *binder) mention(ref *ast.ColumnRef, s *scope, found []*expr.Expr) *expr
 	e := found[0].WithArgs(found[0].Args)
 	b.written[e] = ref.Location
 	return e
-}
-
-// noColumn points at a column that differs only in case, as HBase's often do.
-func (b *binder) noColumn(ref *ast.ColumnRef, shown, name string) *expr.Expr {
-	err := pgerr.New(pgerr.UndefinedColumn, "column %s does not exist", shown)
-	for s := b.scope; s != nil; s = s.parent {
-		for _, r := range s.relations {
-			for _, c := range r.columns {
-				if c.name != name && strings.EqualFold(c.name, name) {
-					err = err.WithHint(`Perhaps you meant the column "%s", with its double quotes.`, c.name)
-				}
-			}
-		}
-	}
-	return b.report(ref.Location, err)
 }
 
 func (b *binder) findRelation(schema, name string) (*relation, *scope) {
@@ -151,7 +136,7 @@ func (b *binder) qualifier(at int32, parts []string) (*relation, *scope) {
 	if r, s := b.findRelation(schema, name); r != nil && name != "" {
 		return r, s
 	}
-	b.fail(at, pgerr.UndefinedTable, "missing FROM-clause entry for table %q", name)
+	b.noRelation(at, name)
 	return &relation{}, b.scope
 }
 

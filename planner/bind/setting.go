@@ -44,7 +44,7 @@ func (b *binder) set(s *ast.VariableSetStmt) (*plan.Set, string) {
 	case ast.VariableSetKind_VAR_RESET, ast.VariableSetKind_VAR_RESET_ALL:
 		return set, "RESET"
 	case ast.VariableSetKind_VAR_SET_CURRENT:
-		b.unsupported(nowhere, "SET FROM CURRENT")
+		set.Settings[0].Current = true
 	case ast.VariableSetKind_VAR_SET_MULTI:
 		b.refuse(nowhere, feature{"SET TRANSACTION SNAPSHOT", s.Name == "TRANSACTION SNAPSHOT"})
 		if set.Local = s.Name == "TRANSACTION"; set.Local {
@@ -97,4 +97,9 @@ func (b *binder) transaction(s *ast.TransactionStmt) (*plan.Transaction, string)
 	kind, ok := transactionVerbs[s.Kind]
 	b.refuse(nowhere, feature{"two-phase commit", !ok})
 	return &plan.Transaction{Verb: kind.verb, Modes: transactionModes("", s.Options), Savepoint: s.SavepointName, Chain: s.Chain}, kind.tag
+}
+
+var discarded = map[ast.DiscardMode]plan.Discarded{
+	ast.DiscardMode_DISCARD_ALL: plan.DiscardAll, ast.DiscardMode_DISCARD_PLANS: plan.DiscardPlans,
+	ast.DiscardMode_DISCARD_SEQUENCES: plan.DiscardSequences, ast.DiscardMode_DISCARD_TEMP: plan.DiscardTemp,
 }

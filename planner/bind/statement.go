@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -113,8 +114,20 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 		}
 		return &plan.Deallocate{Name: s.DeallocateStmt.Name}, "DEALLOCATE"
 	case *ast.Node_DiscardStmt:
-		b.refuse(nowhere, feature{"DISCARD other than DISCARD ALL", s.DiscardStmt.Target != ast.DiscardMode_DISCARD_ALL})
-		return &plan.Discard{}, "DISCARD ALL"
+		return &plan.Discard{What: discarded[s.DiscardStmt.Target]}, strings.Replace(s.DiscardStmt.Target.String(), "_", " ", 1)
+	case *ast.Node_UnlistenStmt:
+		return &plan.Discard{What: plan.DiscardChannels}, "UNLISTEN"
+	case *ast.Node_PrepareStmt:
+		return b.prepare(s.PrepareStmt), "PREPARE"
+	case *ast.Node_ExecuteStmt:
+		execute, _ := b.execute(s.ExecuteStmt)
+		return execute, "EXECUTE"
+	case *ast.Node_DeclareCursorStmt:
+		return b.declare(s.DeclareCursorStmt), "DECLARE CURSOR"
+	case *ast.Node_FetchStmt:
+		return fetch(s.FetchStmt)
+	case *ast.Node_ClosePortalStmt:
+		return closeCursor(s.ClosePortalStmt)
 	}
 	name := syntaxName(n)
 	if usual, ok := statementNames[name]; ok {
@@ -128,7 +141,7 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 var statementNames = map[string]string{
 	"RULE": "CREATE RULE", "ALTER OBJECT SCHEMA": "ALTER ... SET SCHEMA",
 	"CREATE TRIG": "CREATE TRIGGER", "CREATEDB": "CREATE DATABASE",
-	"DROPDB": "DROP DATABASE", "CREATE ENUM": "CREATE TYPE", "COMPOSITE TYPE": "CREATE TYPE", "CLOSE PORTAL": "CLOSE",
+	"DROPDB": "DROP DATABASE", "CREATE ENUM": "CREATE TYPE", "COMPOSITE TYPE": "CREATE TYPE",
 	"CREATE FOREIGN SERVER": "CREATE SERVER",
 }
 
@@ -186,10 +199,13 @@ func (b *binder) explain(s *ast.ExplainStmt) *plan.Explain {
 			b.fail(option.Location, pgerr.SyntaxError, "unrecognized EXPLAIN option %q", option.Defname)
 		}
 	}
-	if queryTag(s.Query) == "" {
-		b.unsupported(nowhere, "EXPLAIN of %s", syntaxName(s.Query))
-		return e
+	switch query := b.inline(s.Query); {
+	case query.GetDeclareCursorStmt() != nil:
+		e.Query = b.declare(query.GetDeclareCursorStmt()).Query
+	case queryTag(query) == "":
+		b.unsupported(nowhere, "EXPLAIN of %s", syntaxName(query))
+	default:
+		e.Query = b.topQuery(query)
 	}
-	e.Query = b.topQuery(s.Query)
 	return e
 }

@@ -96,6 +96,8 @@ type Set struct {
 type Setting struct {
 	Name   string
 	Values []string
+	// Current stands for the value that it has.
+	Current bool
 }
 
 // Show is SHOW. The name may be "all".
@@ -126,14 +128,28 @@ const (
 // Deallocate forgets a prepared statement, or with no name all of them.
 type Deallocate struct{ Name string }
 
-// Discard is DISCARD ALL.
-type Discard struct{}
+// Discard is DISCARD, or UNLISTEN.
+type Discard struct{ What Discarded }
+
+// Discarded is what a Discard lets go of.
+type Discarded uint8
+
+// The things to discard.
+const (
+	DiscardAll Discarded = iota
+	DiscardPlans
+	DiscardSequences
+	DiscardTemp
+	DiscardChannels
+)
 
 // Query returns the query that the statement runs or explains, if there is one.
 func (s *Statement) Query() *Query {
 	switch c := s.Command.(type) {
 	case *Query:
 		return c
+	case *Declare:
+		return c.Query
 	case *Explain:
 		return c.Query
 	case *CreateTable:
