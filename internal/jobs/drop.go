@@ -74,7 +74,7 @@ func (d *definition) dropSchemas(c *plan.Drop) error {
 			if err := d.skip(c.IfExists, noSchema(name.Name), pgerr.SuccessfulCompletion); err != nil {
 				return err
 			}
-		} else if err := d.rights.NeedOwner(d.Schema(name.Name)); err != nil {
+		} else if err := d.rights.NeedOwner(d.Schema(name.Name)); err != nil && !c.Discard {
 			return err
 		} else if !slices.Contains(found, name.Name) {
 			found = append(found, name.Name)

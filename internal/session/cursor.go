@@ -57,9 +57,6 @@ func (s *Session) openCursor(c *Portal) (err error) {
 	if c.declared.Scroll {
 		c.rows = s.spool(c.rows, q.Fields)
 	}
-	if q.Writes {
-		return s.holdRest(c)
-	}
 	return nil
 }
 

@@ -226,9 +226,9 @@ func (s *Session) start(p *Portal) error {
 		if c.CopyIn != nil {
 			p.context.CopyData = s.client.CopyIn(c.CopyIn)
 		}
-		return p.open(exec.Run(c, &p.context))
+		return s.run(p, c)
 	case *plan.Declare:
-		return p.open(exec.Run(c.Query, &p.context))
+		return s.run(p, c.Query)
 	case *plan.Explain:
 		return p.open(exec.Explain(c, &p.context))
 	case *plan.Discard:
@@ -285,6 +285,15 @@ func (s *Session) beginStatement(p *Portal) error {
 	return nil
 }
 
+// run starts a query. A write that returns rows runs to its end first: the client
+// means all of it, however few it fetches, and must see none of one that fails.
+func (s *Session) run(p *Portal, q *plan.Query) error {
+	if err := p.open(exec.Run(q, &p.context)); err != nil || !q.Writes || q.Fields == nil {
+		return err
+	}
+	return s.holdRest(p)
+}
+
 func (p *Portal) open(rows *exec.Rows, err error) error {
 	if err == nil {
 		p.rows = rows
@@ -316,13 +325,8 @@ func (s *Session) deliver(p *Portal, limit int) (count int64, suspended bool, er
 	if limit <= 0 || p.Columns == nil {
 		limit = math.MaxInt
 	}
-	switch count, err = p.forward(int64(limit), s.toClient(p)); {
-	case err != nil:
-	case p.atEnd:
+	if count, err = p.forward(int64(limit), s.toClient(p)); err == nil && p.atEnd {
 		err = p.finishCopyIn()
-	case q != nil && q.Writes:
-		// A client that fetches only some of the rows still means the whole write.
-		err = s.holdRest(p)
 	}
 	return count, err == nil && !p.atEnd, err
 }

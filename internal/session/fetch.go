@@ -31,9 +31,7 @@ func (s *Session) fetch(p *Portal, f *plan.Fetch, limited bool) (count int64, er
 	err = s.running(c, func() (err error) {
 		if !c.started {
 			s.tx.txn.Single = false
-			if c.started, err = true, s.start(c); err == nil && c.planned.Query().Writes {
-				err = s.holdRest(c)
-			}
+			c.started, err = true, s.start(c)
 		}
 		if err == nil {
 			count, err = c.move(f, out)

@@ -92,7 +92,8 @@ func (s *Session) dropTemporary(p *Portal) error {
 	if !p.planned.catalog.HasSchema(s.own.TempSchema) {
 		return nil
 	}
-	_, err := s.tx.txn.Define(&plan.Drop{Object: "SCHEMA", Names: []plan.Name{{Name: s.own.TempSchema}}, IfExists: true, Cascade: true}, &p.context, nil)
+	drop := &plan.Drop{Object: "SCHEMA", Names: []plan.Name{{Name: s.own.TempSchema}}, IfExists: true, Cascade: true, Discard: true}
+	_, err := s.tx.txn.Define(drop, &p.context, nil)
 	return err
 }
 

@@ -80,6 +80,8 @@ type Drop struct {
 	// Names are as written: an empty Schema stands for the search path.
 	Names             []Name
 	IfExists, Cascade bool
+	// Discard says that the schema is the session's temporary one, which any of its roles may empty.
+	Discard bool
 }
 
 // Name is a name that may be qualified.
