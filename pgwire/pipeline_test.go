@@ -97,6 +97,7 @@ func TestABatchIsAFewRequests(t *testing.T) {
 			{0, "UPSERT INTO %s VALUES ($1, $2, $2)"},
 			{0, "INSERT INTO %s VALUES ($1, $2, $2) ON CONFLICT (" + key + ") DO UPDATE SET v = excluded.v"},
 			{0, "SELECT v FROM %s WHERE a = $1 AND k = $2"},
+			{0, "SELECT v FROM %s WHERE $1::bigint = a AND k = $2::varchar ORDER BY k"},
 			{0, "SELECT k FROM %s WHERE a >= $1 AND " + map[string]string{"mapped": "k", "owned": "v"}[table] + " = $2 LIMIT 1"},
 		} {
 			sql, before := fmt.Sprintf(c.sql, table), counted.requests.Load()
