@@ -56,6 +56,7 @@ func TestOnHBase(t *testing.T) {
 		run  func(*cluster, *testing.T)
 	}{
 		{"a revoke reaches prepared statements elsewhere", (*cluster).revoke},
+		{"a revoke reaches a transaction whose changes clash", (*cluster).clash},
 		{"errors do not show what a view hides", (*cluster).veil},
 		{"index functions are the owner's", (*cluster).indexFunctions},
 		{"a server has to be granted", (*cluster).servers},
@@ -90,6 +91,14 @@ func (c *cluster) revoke(t *testing.T) {
 			t.Errorf("after %q and %q: got %v, want %q", step.admin, step.ann, err, step.code)
 		}
 	}
+}
+
+func (c *cluster) clash(*testing.T) {
+	c.admin.run("GRANT SELECT ON logs TO ann")
+	c.ann.run("BEGIN; CREATE VIEW ann.v AS SELECT 1")
+	c.admin.run("CREATE VIEW ann.v AS SELECT 2; REVOKE SELECT ON logs FROM ann")
+	c.ann.fails("TABLE logs", "40001")
+	c.ann.run("ROLLBACK")
 }
 
 func (c *cluster) veil(t *testing.T) {

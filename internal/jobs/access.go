@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 
 	"pghbase/catalog"
@@ -185,4 +186,30 @@ func (s *Sequences) mayUse(def *catalog.Table, call string) error {
 		anyOf = catalog.Update
 	}
 	return rights.Need(def.Guarded(), anyOf)
+}
+
+// keepsAccess reports whether the roles of an earlier snapshot, and the privileges on what is left of it, are still the same.
+func keepsAccess(s, earlier *catalog.Snapshot) bool {
+	for name, role := range earlier.Roles {
+		if !reflect.DeepEqual(role, s.Roles[name]) {
+			return false
+		}
+	}
+	type identity struct {
+		class catalog.Class
+		name  string
+		table uint32
+	}
+	before := map[identity]catalog.Access{}
+	for _, g := range slices.Concat(earlier.AllGuarded(), s.AllGuarded()) {
+		id := identity{class: g.Class, name: g.Name}
+		if g.Table != nil {
+			id = identity{table: g.Table.ID}
+		}
+		if was, seen := before[id]; seen && !reflect.DeepEqual(was, g.Access) {
+			return false
+		}
+		before[id] = g.Access
+	}
+	return true
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pghbase/catalog"
+	"pghbase/internal/pgerr"
 	"pghbase/internal/table"
 	"pghbase/internal/txn"
 )
@@ -62,6 +63,10 @@ func (t *Txn) over(base *catalog.Snapshot, err error) (*Catalog, error) {
 	if err != nil {
 		// Commit will report the clash. Until then the transaction keeps the catalog
 		// that its changes fit, so that it can still be planned for and rolled back.
+		// A REVOKE cannot wait for that.
+		if !keepsAccess(base, t.base) {
+			return nil, pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent change of definitions and privileges")
+		}
 		if snapshot, err = t.base.With(t.changes...); err != nil {
 			return nil, err
 		}

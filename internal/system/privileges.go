@@ -20,9 +20,9 @@ type inquiry struct {
 }
 
 var inquiries = []inquiry{
-	{"table", "'pg_class', 'SELECT'", catalog.Relations.All(), guardedClass},
-	{"any_column", "'pg_class', 'SELECT'", columnPrivileges, guardedClass},
-	{"column", "'pg_class', 'relname', 'SELECT'", columnPrivileges, guardedColumn},
+	{"table", "'pg_roles', 'SELECT'", catalog.Relations.All(), guardedClass},
+	{"any_column", "'pg_roles', 'SELECT'", columnPrivileges, guardedClass},
+	{"column", "'pg_roles', 'rolname', 'SELECT'", columnPrivileges, guardedColumn},
 	{"sequence", "0, 'USAGE'", catalog.Sequences.All(), guardedSequence},
 	{"schema", "'public', 'USAGE'", catalog.Schemas.All(), guardedSchema},
 	{"database", "current_database(), 'CONNECT'", catalog.Databases.All(), guardedDatabase},
