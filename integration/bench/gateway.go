@@ -15,21 +15,21 @@ import (
 	"syscall"
 )
 
-// gateway is the pghbase binary, serving with its default settings.
+// gateway is the pghbase binary, serving.
 type gateway struct {
-	cmd          *exec.Cmd
-	jdbcURL, url string
+	cmd *exec.Cmd
+	url string
 }
 
 var addressLine = regexp.MustCompile(`psql 'postgres://pghbase@(.*)'`)
 
-func startGateway(ctx context.Context, binary, clusterDir, profile string) (*gateway, error) {
+func startGateway(ctx context.Context, binary, clusterDir, profile string, flags ...string) (*gateway, error) {
 	password, err := keptPassword(filepath.Join(clusterDir, "password"))
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, binary, "serve", "--listen", "127.0.0.1:0", "--hbase-conf", confDir(clusterDir))
-	if profile != "" {
+	if cmd.Args = append(cmd.Args, flags...); profile != "" {
 		cmd.Args = append(cmd.Args, "--cpu-profile", profile)
 	}
 	cmd.Env, cmd.Stderr = append(os.Environ(), "PGHBASE_PASSWORD="+password), os.Stderr
@@ -42,7 +42,7 @@ func startGateway(ctx context.Context, binary, clusterDir, profile string) (*gat
 	}
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if address := addressLine.FindStringSubmatch(lines.Text()); address != nil {
-			return &gateway{cmd, "jdbc:postgresql://" + address[1] + "?user=pghbase&password=" + password, "postgres://pghbase:" + password + "@" + address[1]}, nil
+			return &gateway{cmd, "postgres://pghbase:" + password + "@" + address[1]}, nil
 		}
 	}
 	return nil, fmt.Errorf("the gateway did not start: %w", cmd.Wait())

@@ -31,11 +31,11 @@ func compileJava(ctx context.Context, jars, classes string, more ...string) erro
 	return tool(ctx, "javac", slices.Concat(flags, sources, more)...).Run()
 }
 
-func runJava(ctx context.Context, classpath []string, gatewayURL string, choice ...string) error {
-	args := append(servers.JavaFlags(), "-Xms2g", "-Xmx2g", "-Duser.timezone=UTC",
+func runJava(ctx context.Context, classpath, variables []string, choice ...string) error {
+	args := append(servers.JavaFlags(), "-Xms2g", "-Xmx6g", "-Duser.timezone=UTC",
 		"-Dlog4j.configuration=file:"+javaDir+"/log4j.properties",
 		"-cp", strings.Join(classpath, string(os.PathListSeparator)), "bench.Bench")
 	java := tool(ctx, "java", append(args, choice...)...)
-	java.Env = append(os.Environ(), "BENCH_GATEWAY_URL="+gatewayURL)
+	java.Env = append(os.Environ(), variables...)
 	return java.Run()
 }

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -40,8 +41,9 @@ type workDir string
 func (w workDir) path(name string) string { return filepath.Join(string(w), name) }
 
 type clusterFlags struct {
-	Dir  string `type:"path" help:"Keep HBase's data here, so that a later run need not load it again."`
-	Heap string `default:"10g" help:"HBase's heap."`
+	Dir   string        `type:"path" help:"Keep HBase's data here, so that a later run need not load it again."`
+	Heap  string        `default:"10g" help:"HBase's heap."`
+	Delay time.Duration `help:"Hold back each reply of the region server for so long, such as 1ms. Linux only."`
 }
 
 func (f *clusterFlags) start(ctx context.Context) (*servers.HBase, error) {
@@ -50,18 +52,25 @@ func (f *clusterFlags) start(ctx context.Context) (*servers.HBase, error) {
 }
 
 func (f *clusterFlags) startWith(ctx context.Context, profile servers.Profile) (*servers.HBase, error) {
-	return servers.StartHBase(ctx, servers.HBaseConfig{Dir: f.Dir, Profile: profile, Heap: f.Heap, FullJIT: true,
-		// HBase's default. The tests' ten reports a second would take a tenth of a core.
-		Properties: map[string]string{"hbase.regionserver.msginterval": "3000"}})
+	properties := map[string]string{}
+	if f.Delay > 0 {
+		var err error
+		if properties, err = delayReplies(ctx, f.Delay); err != nil {
+			return nil, err
+		}
+	}
+	// HBase's default. The tests' ten reports a second would take a tenth of a core.
+	properties["hbase.regionserver.msginterval"] = "3000"
+	return servers.StartHBase(ctx, servers.HBaseConfig{Dir: f.Dir, Profile: profile, Heap: f.Heap, FullJIT: true, Properties: properties})
 }
 
 type runCommand struct {
 	clusterFlags
-	Attach  bool    `help:"Use the HBase that the cluster command is running in --dir."`
-	Cases   string  `default:".*" placeholder:"REGEXP" help:"Run the cases whose whole name matches."`
-	Only    string  `default:"both" enum:"both,pghbase,phoenix" help:"Load and time one system alone, with no ratios and no comparison of answers."`
-	Scale   float64 `default:"1" help:"The share of the rows and repeats to use. The targets are for 1."`
-	Profile string  `type:"path" placeholder:"FILE" help:"Write a CPU profile of the gateway, for go tool pprof."`
+	Attach  bool     `help:"Use the HBase that the cluster command is running in --dir."`
+	Cases   string   `default:".*" placeholder:"REGEXP" help:"Run the cases whose whole name matches."`
+	Only    []string `default:"pghbase,rows,cold,changed,postgres,phoenix" enum:"pghbase,rows,cold,changed,postgres,phoenix" help:"The sides to load and time."`
+	Scale   float64  `default:"1" help:"The share of the rows and repeats to use. The targets are for 1."`
+	Profile string   `type:"path" placeholder:"FILE" help:"Write a CPU profile of the gateway, for go tool pprof."`
 }
 
 func (c *runCommand) Run(ctx context.Context, work workDir) error {
@@ -86,13 +95,12 @@ func (c *runCommand) Run(ctx context.Context, work workDir) error {
 		}
 		defer hbase.Stop()
 	}
-	g, err := startGateway(ctx, binary, c.Dir, c.Profile)
-	if err != nil {
-		return err
+	var all sides
+	if err = all.start(ctx, c, binary); err == nil {
+		err = runJava(ctx, []string{classes, confDir(c.Dir), jars}, all.variables, c.Cases, fmt.Sprint(c.Scale))
 	}
-	err = runJava(ctx, []string{classes, confDir(c.Dir), jars}, g.jdbcURL, c.Cases, fmt.Sprint(c.Scale), c.Only)
-	if err = errors.Join(err, g.stop()); err == nil {
-		fmt.Printf("\nThe gateway's peak resident memory was %d MB.\n", g.peakBytes()>>20)
+	if err = errors.Join(err, all.stop()); err == nil {
+		fmt.Printf("\nThe gateway's peak resident memory was %d MB.\n", all.plain.peakBytes()>>20)
 	}
 	return err
 }

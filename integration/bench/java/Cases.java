@@ -14,6 +14,7 @@ final class Cases {
   private static final String FILTER = "SELECT id, dst, dport FROM @ WHERE src = ?";
   private static final String GET = "SELECT * FROM @ WHERE id = ?";
   private static final String EXPORT = "SELECT * FROM @";
+  private static final String TOP_SOURCES = "SELECT src, count(*) FROM @ WHERE verdict = 'block'%s GROUP BY src ORDER BY count(*) DESC, src LIMIT 10";
   private static final String PLAIN = "";
 
   private final Scale scale;
@@ -50,9 +51,7 @@ final class Cases {
         mapped("mapped-get", 1.5, new Lookups(1, repeats(2_000), anyKey), GET, PLAIN, "SMALL"),
         mapped("mapped-count", 1.8, new Query(Parameters.NONE), "SELECT count(*) FROM @", PLAIN),
         mapped("mapped-filter", 1.1, new Query(anySource), FILTER, "SEEK_TO_COLUMN", "NO_SEEK_TO_COLUMN"),
-        mapped("mapped-top-sources", 1.4, new Query(Parameters.NONE),
-            "SELECT src, count(*) FROM @ WHERE verdict = 'block' GROUP BY src ORDER BY count(*) DESC, src LIMIT 10",
-            "SEEK_TO_COLUMN", "NO_SEEK_TO_COLUMN"),
+        mapped("mapped-top-sources", 1.4, new Query(Parameters.NONE), TOP_SOURCES.formatted(""), "SEEK_TO_COLUMN", "NO_SEEK_TO_COLUMN"),
         mapped("mapped-export", 2, new Query(Parameters.NONE), EXPORT, PLAIN),
         mapped("first-answer", 3, new FirstAnswer(anyKey), GET, PLAIN));
   }
@@ -71,11 +70,11 @@ final class Cases {
     String calls = "sum(CASE WHEN method = '%s' THEN 1 ELSE 0 END)";
     return List.of(
         load("load-logs", 3, logs),
-        own("own-count", NO_TARGET, logs, new Query(Logs::october), "SELECT count(*)" + october, PLAIN),
-        own("own-distinct", NO_TARGET, logs, new Query(n -> List.of(Logs.customer(n))),
-            "SELECT DISTINCT bucket, region FROM @ WHERE customer = ? ORDER BY region", PLAIN),
-        own("own-roll-up", 2, logs, new RollUp(Logs::october), "SELECT customer, '2013-10', "
-            + String.join(", ", Stream.of("GET", "PUT", "HEAD", "POST").map(calls::formatted).toList()) + october + " GROUP BY customer", PLAIN));
+        aggregate(NO_TARGET, own("own-count", 100, logs, new Query(Logs::october), "SELECT count(*)" + october, PLAIN)),
+        aggregate(NO_TARGET, own("own-distinct", 50, logs, new Query(n -> List.of(Logs.customer(n))),
+            "SELECT DISTINCT bucket, region FROM @ WHERE customer = ? ORDER BY region", PLAIN)),
+        aggregate(2, own("own-roll-up", 50, logs, new RollUp(Logs::october), "SELECT customer, '2013-10', "
+            + String.join(", ", Stream.of("GET", "PUT", "HEAD", "POST").map(calls::formatted).toList()) + october + " GROUP BY customer", PLAIN)));
   }
 
   private List<Case> ofTransfers() {
@@ -83,12 +82,28 @@ final class Cases {
     String origin = "vo = ? AND src = ?";
     Parameters both = n -> Stream.concat(transfers.twoDays(n).stream(), transfers.origin(n).stream()).toList();
     return List.of(
-        own("own-range", 2.5, transfers, new Query(transfers::twoDays), EXPORT + " WHERE " + twoDays, PLAIN),
-        own("own-skip-days", 2, transfers, new Query(both), EXPORT + " WHERE " + twoDays + " AND " + origin, "SKIP_SCAN", "RANGE_SCAN"),
-        own("own-skip-all", 2, transfers, new Query(transfers::origin), EXPORT + " WHERE " + origin, "SKIP_SCAN", "RANGE_SCAN"),
+        own("own-range", 2.5, transfers, new Query(transfers::twoDays), EXPORT + " WHERE " + twoDays, PLAIN).also(Layout.ROWS, NO_TARGET),
+        own("own-skip-days", 2, transfers, new Query(both), EXPORT + " WHERE " + twoDays + " AND " + origin, "SKIP_SCAN", "RANGE_SCAN")
+            .also(Layout.ROWS, NO_TARGET),
+        own("own-skip-all", 2, transfers, new Query(transfers::origin), EXPORT + " WHERE " + origin, "SKIP_SCAN", "RANGE_SCAN")
+            .also(Layout.ROWS, NO_TARGET),
         own("own-export", 2.5, transfers, new Query(Parameters.NONE), EXPORT, PLAIN),
-        own("own-top-routes", 4, transfers, new Query(Parameters.NONE),
-            "SELECT src, dst, sum(bytes) FROM @ GROUP BY src, dst ORDER BY sum(bytes) DESC, src, dst LIMIT 10", PLAIN));
+        aggregate(4, own("own-top-routes", 50, transfers, new Query(Transfers::start),
+            "SELECT src, dst, sum(bytes) FROM @ WHERE bin >= ? GROUP BY src, dst ORDER BY sum(bytes) DESC, src, dst LIMIT 10", PLAIN)));
+  }
+
+  /** Times an aggregate in each state of the columnar copy, without it, and on PostgreSQL. */
+  private static Case aggregate(double targetWithoutCopy, Case c) {
+    return c.also(Layout.ROWS, targetWithoutCopy).also(Layout.COLD, NO_TARGET).also(Layout.CHANGED, NO_TARGET).also(Layout.POSTGRES, 3);
+  }
+
+  private List<Case> ofMappedCopy(Cluster cluster) {
+    CopiedLogs copied = new CopiedLogs(mapped);
+    Method query = new Query(n -> List.of(FilterLogs.address(n)));
+    List<Case.Variant> variants = overMapped(copied.name(), TOP_SOURCES.formatted(" AND src <> ?"), "SEEK_TO_COLUMN", "NO_SEEK_TO_COLUMN");
+    return List.of(
+        new Case("mapped-columnar", 30, copied, query, variants).also(Layout.COLD, NO_TARGET).also(Layout.POSTGRES, 3),
+        new Case("mapped-columnar-changed", NO_TARGET, copied, new AfterWriting(cluster, mapped, query), variants));
   }
 
   private List<Case> ofWrites() {
@@ -103,9 +118,11 @@ final class Cases {
   private List<Case> ofMappedIndex(Cluster cluster) {
     IndexedLogs indexed = new IndexedLogs(mapped);
     List<Case.Variant> variants = overMapped(indexed.name(), FILTER, "SEEK_TO_COLUMN", "NO_SEEK_TO_COLUMN");
-    return List.of(
-        new Case("mapped-index", 200, indexed, new Query(anySource), variants),
-        new Case("mapped-index-busy", NO_TARGET, indexed, new WhileWriting(cluster, mapped, new Query(anySource)), variants));
+    List<Case> cases = new ArrayList<>(List.of(new Case("mapped-index", 200, indexed, new Query(anySource), variants)));
+    // The cases that write to the table come last, the one that writes less first.
+    cases.addAll(ofMappedCopy(cluster));
+    cases.add(new Case("mapped-index-busy", NO_TARGET, indexed, new WhileWriting(cluster, mapped, new Query(anySource)), variants));
+    return cases;
   }
 
   private Case mapped(String name, double target, Method method, String sql, String... hints) {

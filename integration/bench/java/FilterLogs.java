@@ -1,6 +1,7 @@
 package bench;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.BufferedMutator;
@@ -84,6 +86,15 @@ record FilterLogs(String name, int rows) implements Dataset {
     Put put = new Put(values.next());
     cells().forEach(cell -> put.addColumn(Bytes.toBytes(FAMILY), Bytes.toBytes(cell.qualifier()), values.next()));
     return put;
+  }
+
+  /** Writes some rows again as they are. */
+  void rewrite(Cluster cluster, IntStream numbers) {
+    try (BufferedMutator writer = cluster.writer(table())) {
+      writer.mutate(numbers.mapToObj(n -> put(n % rows)).toList());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   TableName table() {

@@ -15,6 +15,11 @@ record Firewall(String name, FilterLogs logs) implements OwnTable {
   }
 
   @Override
+  public String change() {
+    return "SET ttl = ttl WHERE seq LIKE '%00'";
+  }
+
+  @Override
   public List<String> definition(Layout layout) {
     String table = layout.name(name);
     return List.of(

@@ -31,7 +31,7 @@ record Load(OwnTable table) implements Method.Repeated {
         Result result = writers.time((writer, connection) -> {
           int share = number * WRITERS + writer;
           List<List<Object>> rows = IntStream.range(firstRow(share), firstRow(share + 1)).mapToObj(table::row).toList();
-          return () -> new Answer(variant.side() == Side.PGHBASE ? copy(connection, name, rows) : upsert(connection, name, rows), 0);
+          return () -> new Answer(variant.side() == Side.PHOENIX ? upsert(connection, name, rows) : copy(connection, name, rows), 0);
         });
         if (number == PARTS - 1) {
           variant.side().setLoaded(name, true);

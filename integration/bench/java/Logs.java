@@ -33,6 +33,11 @@ record Logs(String name, int rows) implements OwnTable {
   }
 
   @Override
+  public String change() {
+    return "SET region = region WHERE id % 100 = 0";
+  }
+
+  @Override
   public List<String> definition(Layout layout) {
     return List.of(layout.create(name, "ts " + OwnTable.timeType(layout) + " NOT NULL, id bigint NOT NULL, customer varchar, region varchar, "
         + "bucket varchar, method varchar, object varchar, CONSTRAINT " + name + "_key PRIMARY KEY (ts, id)", OwnTable.salted(layout, 4)));

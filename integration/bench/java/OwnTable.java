@@ -15,6 +15,9 @@ interface OwnTable extends Dataset {
   /** Defines a layout's copy, with its indexes. */
   List<String> definition(Layout layout);
 
+  /** The clauses of an UPDATE that writes one row in a hundred, all over the table, as it was. */
+  String change();
+
   /** The type of a column of times: Phoenix's DATE has the 8 bytes of our timestamp. */
   static String timeType(Layout layout) {
     return layout.side == Side.PHOENIX ? "date" : "timestamp";
@@ -39,6 +42,12 @@ interface OwnTable extends Dataset {
         for (int run = 0; run < Load.PARTS; run++) {
           load.run(run);
         }
+      }
+      if (layout == Layout.POSTGRES || layout == Layout.CHANGED) {
+        layout.side.execute("VACUUM ANALYZE " + name());
+      }
+      if (layout == Layout.CHANGED) {
+        layout.side.execute("UPDATE " + name() + " " + change());
       }
     }
   }

@@ -21,7 +21,8 @@ record Query(Parameters parameters) implements Method {
       public Result run(int number) throws SQLException {
         long start = System.nanoTime();
         try (PreparedStatement query = connection.prepareStatement(variant.sql())) {
-          query.setFetchSize(FETCH_SIZE);
+          // PostgreSQL uses no parallel workers for a query that is fetched in parts.
+          query.setFetchSize(variant.side() == Side.POSTGRES ? 0 : FETCH_SIZE);
           Parameters.set(query, parameters.of(number));
           Answer answer = Answer.of(query, thorough);
           connection.commit();

@@ -11,11 +11,11 @@ record RollUp(Parameters parameters) implements Method {
   @Override
   public Trial open(Case.Variant variant) throws SQLException {
     // Phoenix's immutable layout is for what it reads: this table is emptied for each run.
-    Layout layout = variant.side() == Side.PGHBASE ? Layout.PGHBASE : Layout.DEFAULT;
+    Layout layout = variant.side() == Side.PHOENIX ? Layout.DEFAULT : variant.layout();
     variant.side().execute(layout.create(BILLS, "customer varchar PRIMARY KEY, period varchar, gets bigint, puts bigint, heads bigint, posts bigint", ""));
     Connection connection = variant.side().connect();
     PreparedStatement clear = connection.prepareStatement("DELETE FROM " + BILLS);
-    PreparedStatement insert = connection.prepareStatement((variant.side() == Side.PGHBASE ? "INSERT" : "UPSERT") + " INTO " + BILLS + " " + variant.sql());
+    PreparedStatement insert = connection.prepareStatement(variant.side().insert() + " INTO " + BILLS + " " + variant.sql());
     PreparedStatement written = connection.prepareStatement("SELECT * FROM " + BILLS);
     return new Trial() {
       @Override

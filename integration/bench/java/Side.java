@@ -7,11 +7,18 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Properties;
 
-/** A system under test. */
+/** A system under test. It takes part if BENCH_URL_ and its name is a variable with its JDBC URL. */
 enum Side {
-  PGHBASE(System.getenv("BENCH_GATEWAY_URL")),
-  /** Finds its cluster in the hbase-site.xml on the class path. */
-  PHOENIX("jdbc:phoenix+zk");
+  /** A gateway with its default settings. */
+  PGHBASE,
+  /** The same one, in sessions that do not use columnar copies. */
+  ROWS,
+  /** A gateway on the same tables that caches no segments. */
+  COLD,
+  /** A gateway that does not refresh its columnar copies, on tables in which 1% of the rows have changed. */
+  CHANGED,
+  POSTGRES,
+  PHOENIX;
 
   /** How many rows Phoenix commits, and sends, at once. By default it would send 100. */
   static final int BATCH = 2_000;
@@ -19,10 +26,15 @@ enum Side {
   /** Lists the tables whose loads have finished. */
   private static final String LOADED = "loaded";
 
-  private final String url;
+  private final String url = System.getenv("BENCH_URL_" + name());
 
-  Side(String url) {
-    this.url = url;
+  boolean takesPart() {
+    return url != null;
+  }
+
+  /** The verb that adds rows. */
+  String insert() {
+    return this == PHOENIX ? "UPSERT" : "INSERT";
   }
 
   Connection connect() throws SQLException {
@@ -53,7 +65,7 @@ enum Side {
 
   void setLoaded(String table, boolean loaded) throws SQLException {
     if (isLoaded(table) != loaded) {
-      execute((loaded ? "UPSERT INTO %s (name) VALUES ('%s')" : "DELETE FROM %s WHERE name = '%s'").formatted(LOADED, table));
+      execute((loaded ? insert() + " INTO %s (name) VALUES ('%s')" : "DELETE FROM %s WHERE name = '%s'").formatted(LOADED, table));
     }
   }
 }

@@ -19,6 +19,11 @@ record Transfers(String name, int rows) implements OwnTable {
     return new Timestamp(START + n * 600_000L);
   }
 
+  /** Leaves out the first n bins. */
+  static List<Object> start(int n) {
+    return List.of(bin(n));
+  }
+
   /** The bounds of the nth choice of two days. */
   List<Object> twoDays(int n) {
     int first = new SplittableRandom(~n).nextInt(Math.max(1, rows / ROWS_A_BIN - 2 * BINS_A_DAY));
@@ -36,6 +41,11 @@ record Transfers(String name, int rows) implements OwnTable {
     SplittableRandom random = new SplittableRandom(~n);
     return List.of(bin(n / ROWS_A_BIN), ORGANISATIONS.get(route % 3), "SITE-" + route / 3 % SOURCES, "SITE-" + route / 3 / SOURCES,
         random.nextLong(1L << 36), random.nextInt(1, 500), random.nextInt(20));
+  }
+
+  @Override
+  public String change() {
+    return "SET files = files WHERE bytes % 100 = 0";
   }
 
   @Override

@@ -1,14 +1,11 @@
 package bench;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hbase.client.BufferedMutator;
 
 /**
  * Times another method while a plain HBase client writes 1,000 rows a second to the mapped table.
@@ -60,11 +57,7 @@ final class WhileWriting implements Method {
   }
 
   private void write(int rows) {
-    try (BufferedMutator writer = cluster.writer(logs.table())) {
-      writer.mutate(IntStream.range(written, written + rows).mapToObj(n -> logs.put(n % logs.rows())).toList());
-      written += rows;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    logs.rewrite(cluster, IntStream.range(written, written + rows));
+    written += rows;
   }
 }
