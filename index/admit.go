@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"slices"
 
 	"pghbase/catalog"
 	"pghbase/internal/pgerr"
@@ -22,12 +23,15 @@ func Admit(ctx context.Context, base *mapped.Table, def *catalog.Index, site own
 			WithDetail("An index finds new cells by their timestamps.").
 			WithHint("If every writer lets HBase stamp its cells, as a plain Put does, map the table with server_timestamps 'true'.")
 	}
-	expires, err := base.Expires(ctx)
-	if err != nil || noDeletes && !expires {
-		return false, err
-	}
 	entries, err := owned.OpenIndex(base.Def(), def, site, bind)
 	if err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(entries.Ordinals(), base.Implied) {
+		return false, pgerr.Unsupported(`an index on a column with the option "missing"`).WithDetail("An index follows cells, and such a value has none.")
+	}
+	expires, err := base.Expires(ctx)
+	if err != nil || noDeletes && !expires {
 		return false, err
 	}
 	if watched := entries.Ordinals(); len(entries.Columns) == 1 && len(watched) == 1 && !base.Wildcard(watched[0]) {

@@ -135,5 +135,5 @@ func (*lintCommand) Run(ctx context.Context, work workDir) error {
 	if err != nil {
 		return err
 	}
-	return compileJava(ctx, jars, work.path("classes"), tpch.Generator)
+	return compileJava(ctx, jars, work.path("classes"), tpch.Generator, "integration/phoenix/java/Peer.java")
 }

@@ -1,7 +1,7 @@
 // Package codec converts between SQL values and the bytes that other programs
 // keep in HBase cells and row keys, and says which bytes can hold which values.
 //
-// A codec is a form (text, Java's bytes, a time template) inside a frame (padding,
+// A codec is a form (one of an encoding's, or a time template) inside a frame (padding,
 // a separator, inversion). It promises that what Encode accepts reads back equal,
 // and that Spans and Pattern miss no bytes that Decode would read as a wanted
 // value. To keep that promise with few spans, a form is stricter in a key than in
@@ -10,6 +10,7 @@ package codec
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"pghbase/internal/pgerr"
@@ -19,8 +20,9 @@ import (
 
 // Options say how a column is stored.
 type Options struct {
-	// Java chooses Bytes.toBytes over text, for the types that it has a form for.
-	Java bool
+	Encoding Encoding
+	// StoredAs is the name that Ordered or Phoenix has for the stored type, if not the usual.
+	StoredAs string
 	// Format is a to_timestamp template, and Unit that of a number since 1970.
 	Format string
 	Unit   time.Duration
@@ -29,15 +31,17 @@ type Options struct {
 	// Null is the text that stands for null in a cell.
 	Null *string
 
-	// Key marks a part of a row key. The other options are for those alone.
-	Key bool
 	// Width is a fixed width, and Pad the one byte that fills it, if not the usual.
 	Width int
 	Pad   []byte
-	// Separator follows a value of no fixed width.
+	// Desc inverts the value and its padding. Reversed stores Long.MAX_VALUE less the number.
+	Desc, Reversed bool
+
+	// Key marks a part of a row key, and Last its last. The other options are for keys alone.
+	Key, Last bool
+	// Separator follows a value in Text or Bytes that has no fixed width and is not the last.
 	Separator []byte
-	// Desc inverts the value and its padding.
-	Desc bool
+	Nullable  bool
 }
 
 // form is one way to write the values of a type.
@@ -57,7 +61,17 @@ type form struct {
 	pattern func(ranges.Interval) string
 	// width is the length of every spelling, if the form itself fixes it.
 	width int
+	// padded is the length to which the form's spellings are filled with spaces, if they are.
+	padded int
+	// shapes, if there are any, tell where a spelling ends.
+	shapes []shape
+	// mark is the spelling of NULL, if there is one.
+	mark []byte
+	// plain is the length below which valid text is its own value.
+	plain int
 	order order
+	// backwards says that order is of the values descending.
+	backwards bool
 }
 
 // order is how a form's bytes sort.
@@ -75,19 +89,28 @@ const (
 
 // Codec stores the values of one column. It is safe for concurrent use.
 type Codec struct {
-	// Width is the length of every stored value, or 0.
+	// Width is the length of every stored value but NULL, or 0.
 	Width int
 	// Separator follows each stored value, if it is not empty.
 	Separator []byte
-	// Desc says that the bytes are inverted.
+	// Desc says that the bytes fall as the values rise.
 	Desc bool
+	// MayEnd says that every later column of the key is Omissible. Set it before any use.
+	MayEnd bool
 
 	form
-	t           types.Type
-	pad         []byte
-	null        *string
-	emptyIsNull bool
-	equal       func(a, b types.Datum) bool
+	t        types.Type
+	pad      []byte
+	inverted bool
+	// extents are the shapes of stored values, where those are needed to find their ends.
+	extents []shape
+
+	phoenix, nullable, last bool
+	// null and nullMark are the stored values that the options and the encoding take for NULL.
+	null                  *string
+	nullMark              string
+	emptyIsNull, notEmpty bool
+	equal                 func(a, b types.Datum) bool
 }
 
 // New returns the codec of a column, or an error for options that do not suit its type.
@@ -99,43 +122,77 @@ func New(t types.Type, o Options) (*Codec, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Codec{form: f, t: t, Width: max(o.Width, f.width), Desc: o.Desc, null: o.Null, equal: equality(t)}
-	c.emptyIsNull = !o.Key && !isString(t) && t.OID != types.Bytea
-	switch {
-	case f.width != 0 && o.Width != 0 && o.Width != f.width:
-		return nil, invalidOption("%s is %d bytes wide in this encoding, not %d", t, f.width, o.Width)
-	case c.Width == 0:
-		c.Separator = o.Separator
-	case f.width == 0 && o.Pad != nil:
-		c.pad = o.Pad
-	case f.width == 0 && t.OID != types.Bytea:
-		c.pad = []byte{0}
+	c := &Codec{form: f, t: t, null: o.Null, equal: equality(t), inverted: o.Desc || o.Reversed && o.Encoding == Bytes}
+	c.Desc, c.phoenix, c.nullable, c.last = c.inverted != f.backwards, o.Encoding == Phoenix, o.Nullable, o.Last
+	if o.Nullable && o.Encoding < Ordered {
+		return nil, invalidOption(`a column of a row key can be NULL only in the encodings "ordered" and "phoenix"`)
+	}
+	if c.emptyIsNull = c.Omissible(); !o.Key {
+		c.emptyIsNull = o.Encoding >= Ordered || !isString(t) && t.OID != types.Bytea
+	}
+	if err := c.chooseFrame(o); err != nil {
+		return nil, err
+	}
+	if c.inverted || c.Width != 0 {
+		c.pattern = nil
 	}
 	return c, nil
 }
 
-func chooseForm(t types.Type, o Options) (form, error) {
-	switch {
-	case o.Format != "":
-		return templated(t, o)
-	case ranges.IsInteger(t), o.Unit != 0, o.Java && IsTime(t):
-		return integer(t, o)
-	case t.OID == types.Text, t.OID == types.Varchar, t.OID == types.Bytea:
-		return verbatim(t), nil
+// chooseFrame settles where a stored value ends, and what stands for NULL.
+func (c *Codec) chooseFrame(o Options) error {
+	switch c.Width = max(o.Width, c.width, c.padded); {
+	case c.width != 0 && o.Width != 0 && o.Width != c.width:
+		return invalidOption("%s is %d bytes wide in this encoding, not %d", c.t, c.width, o.Width)
+	case o.Encoding == Ordered:
+		c.frameOrdered(o)
+	case c.padded != 0:
+		c.pad = []byte{' '}
+	case c.Width == 0 && c.phoenix:
+		c.framePhoenix(o)
+	case c.Width == 0 && !o.Last:
+		c.Separator = o.Separator
+	case c.Width == 0 || c.width != 0:
+	case o.Pad != nil:
+		c.pad = o.Pad
+	case c.t.OID != types.Bytea:
+		c.pad = []byte{0}
 	}
-	if f, ok := javaForm(t, o); ok {
-		if o.Pad != nil {
-			return f, errPadded
-		}
-		if o.Width != 0 && f.width == 0 {
-			return f, invalidOption(`%s has no fixed width in the encoding "bytes"`, t)
-		}
-		return f, nil
-	}
-	return printed(t, o), nil
+	return nil
 }
 
-var errPadded = invalidOption(`option "pad" does not apply to numbers in the encoding "bytes"`)
+func (c *Codec) frameOrdered(o Options) {
+	if !o.Key || o.Nullable {
+		c.nullMark = string(c.frame(bytes.Clone(c.mark), 0))
+	}
+	if c.shapes == nil || c.Width != 0 && !o.Nullable {
+		return
+	}
+	null := shape{}
+	for _, b := range c.mark {
+		null.lead = append(null.lead, oneByte(int(b)))
+	}
+	for _, s := range append(slices.Clip(c.shapes), null) {
+		if c.inverted {
+			s = s.inverted()
+		}
+		c.extents = append(c.extents, s)
+	}
+}
+
+// framePhoenix is for values of no fixed width, of which the empty one is NULL.
+func (c *Codec) framePhoenix(o Options) {
+	c.notEmpty = !c.emptyIsNull
+	switch {
+	case !o.Key:
+	case c.inverted:
+		// NULL has the separator of an ascending column.
+		c.Separator = []byte{0xFF}
+		c.extents = []shape{{lead: []*byteSet{bytesBetween(1, 0xFE)}, stop: oneByte(0xFF)}, fixedShape(0, 0)}
+	case !o.Last:
+		c.Separator = []byte{0}
+	}
+}
 
 // IsTime reports whether t is a type that Format and Unit apply to.
 func IsTime(t types.Type) bool {
@@ -167,7 +224,10 @@ func (c *Codec) Decode(buf, src []byte) (types.Datum, []byte, error) {
 	if c.Width != 0 && len(src) != c.Width {
 		return types.Null, buf, pgerr.New(pgerr.InvalidBinaryRepresentation, "expected %d bytes, found %d", c.Width, len(src))
 	}
-	if c.Desc {
+	if c.notEmpty && len(src) == 0 {
+		return types.Null, buf, errEmptyKeyPart
+	}
+	if c.inverted {
 		at := len(buf)
 		buf = append(buf, src...)
 		src = invert(buf[at:len(buf):len(buf)])
@@ -175,8 +235,10 @@ func (c *Codec) Decode(buf, src []byte) (types.Datum, []byte, error) {
 	return c.parse(buf, c.unpadded(src))
 }
 
+var errEmptyKeyPart = malformed("Phoenix takes an empty value for NULL, which this column of the key cannot be")
+
 func (c *Codec) isNull(src []byte) bool {
-	return len(src) == 0 && c.emptyIsNull || c.null != nil && string(src) == *c.null
+	return len(src) == 0 && c.emptyIsNull || c.null != nil && string(src) == *c.null || c.nullMark != "" && string(src) == c.nullMark
 }
 
 func (c *Codec) unpadded(src []byte) []byte {
@@ -221,7 +283,7 @@ func (c *Codec) frame(dst []byte, at int) []byte {
 	for c.pad != nil && len(dst)-at < c.Width {
 		dst = append(dst, c.pad[0])
 	}
-	if c.Desc {
+	if c.inverted {
 		invert(dst[at:])
 	}
 	return append(dst, c.Separator...)
@@ -245,24 +307,23 @@ func (c *Codec) show(d types.Datum) string {
 // Unique reports whether a value has just one spelling in a key.
 func (c *Codec) Unique() bool { return c.listed && len(c.spellings) == 1 && c.rare == nil }
 
-// Sorted reports whether keys sort as this column's values do, or the other way if Desc.
+// Sorted reports whether keys sort as this column's values do, or the other way if Desc. See also Pivot.
 func (c *Codec) Sorted() bool {
 	if c.order != lexical {
 		return c.order != unsorted
 	}
 	// What follows a value must sort below whatever a longer value could have there.
 	lowest := byte(0)
-	if c.Desc {
+	if c.inverted {
 		lowest = 0xFF
 	}
 	switch {
 	case c.Width != 0:
 		return c.pad == nil || c.pad[0] == 0
+	case c.extents != nil:
+		return true
 	case len(c.Separator) == 0:
-		return !c.Desc
+		return !c.inverted
 	}
 	return c.Separator[0] == lowest && (len(c.Separator) == 1 || isString(c.t))
 }
-
-// Wraps qualifies Sorted: the stored values whose first bit is set come before the others.
-func (c *Codec) Wraps() bool { return c.order == signed }

@@ -35,7 +35,9 @@ func stored(text string) []byte {
 }
 
 var (
-	java      = Options{Java: true}
+	java      = Options{Encoding: Bytes}
+	ordered   = Options{Encoding: Ordered}
+	phoenix   = Options{Encoding: Phoenix}
 	dash      = "-"
 	zurich, _ = types.LoadZone("Europe/Zurich")
 )
@@ -47,7 +49,7 @@ var examples = []struct {
 }{
 	{types.Int2, java, "258", "0x0102"},
 	{types.Int4, java, "-1", "0xFFFFFFFF"},
-	{types.Int8, Options{Java: true, Key: true, Width: 2, Desc: true}, "1", "0xFFFE"},
+	{types.Int8, Options{Encoding: Bytes, Key: true, Width: 2, Desc: true}, "1", "0xFFFE"},
 	{types.Float4, java, "-1", "0xBF800000"},
 	{types.Float8, java, "1", "0x3FF0000000000000"},
 	{types.Bool, java, "t", "0xFF"},
@@ -57,6 +59,25 @@ var examples = []struct {
 	{types.Numeric, java, "128", "0x000000000080"},
 	{types.Numeric, java, "-128", "0x0000000080"},
 	{types.Numeric, Options{Key: true, Width: 6}, "1.50", "001.50"},
+	{types.Int4, ordered, "1", "0x2B80000001"},
+	{types.Float8, ordered, "1", "0x31BFF0000000000000"},
+	{types.Numeric, ordered, "123.45", "0x19032F5A"},
+	{types.Numeric, ordered, "-1", "0x12FD"},
+	{types.Text, Options{Encoding: Ordered, Desc: true}, "ab", "0xCB9E9DFF"},
+	{types.Bytea, ordered, `\xff`, "0x37FF40"},
+	{types.Bytea, Options{Encoding: Ordered, StoredAs: "blob_copy"}, `\x00ff`, "0x3800FF"},
+	{types.Timestamptz, ordered, "2023-11-14 22:13:20.123+00", "0x2C8000018BCFE5687B"},
+	{types.Int4, phoenix, "-1", "0x7FFFFFFF"},
+	{types.Int2, Options{Encoding: Phoenix, StoredAs: "tinyint"}, "2", "0x82"},
+	{types.Float4, phoenix, "-1", "0x40800000"},
+	{types.Bool, phoenix, "t", "0x01"},
+	{types.Numeric, phoenix, "-123.45", "0x3D644E3866"},
+	{types.Numeric, phoenix, "0.001", "0xBF0B"},
+	{types.Numeric, phoenix, "1.2345678901234567890123456789012345678", "0xC102182E445A02182E445A02182E445A02182E4451"},
+	{types.Text, Options{Encoding: Phoenix, Desc: true}, "ab", "0x9E9D"},
+	{types.Timestamptz, phoenix, "2023-11-14 22:13:20.123456+00", "0x8000018BCFE5687B0006F540"},
+	{types.Timestamptz, Options{Encoding: Bytes, Reversed: true}, "2023-11-14 22:13:20.123+00", "0x7FFFFE74301A9784"},
+	{types.Timestamptz, Options{Unit: time.Millisecond, Reversed: true}, "2023-11-14 22:13:20.123+00", "9223370336854775684"},
 	{types.Text, java, "aé", "0x61C3A9"},
 	{types.Text, Options{Key: true, Width: 4}, "ab", "0x61620000"},
 	{types.Text, Options{Key: true, Width: 3, Pad: []byte(" "), Desc: true}, "ab", "0x9E9DDF"},
@@ -66,7 +87,7 @@ var examples = []struct {
 	{types.Int4, Options{Key: true, Width: 3, Pad: []byte(" ")}, "70", " 70"},
 	{types.Inet, Options{}, "10.0.0.1", "10.0.0.1"},
 	{types.UUID, java, "00000000-0000-0000-0000-0000000000ff", "0x000000000000000000000000000000FF"},
-	{types.Timestamptz, Options{Java: true, Key: true, Width: 4, Unit: time.Second}, "2013-07-01 00:10:00+00", "0x51D0C8D8"},
+	{types.Timestamptz, Options{Encoding: Bytes, Key: true, Width: 4, Unit: time.Second}, "2013-07-01 00:10:00+00", "0x51D0C8D8"},
 	{types.Timestamptz, java, "2023-11-14 22:13:20.123+00", "0x0000018BCFE5687B"},
 	{types.Timestamp, Options{Key: true, Width: 13, Unit: time.Millisecond}, "2023-11-14 22:13:20.123", "1700000000123"},
 	{types.Date, Options{Unit: time.Second}, "1969-12-31", "-86400"},
@@ -117,6 +138,17 @@ func TestOtherSpellings(t *testing.T) {
 		{types.Text.Type(), Options{}, "", ""},
 		{types.Text.Type(), Options{}, "0xFF", "22021"},
 		{sized("varchar", 2), Options{}, "ab ", "22P02"},
+		{types.Text.Type(), phoenix, "", "NULL"},
+		{types.Text.Type(), Options{Encoding: Phoenix, Key: true}, "", "22P03"},
+		{types.Int4.Type(), Options{Encoding: Phoenix, StoredAs: "unsigned_int"}, "0xFFFFFFFF", "22P03"},
+		{types.NumericType(5, 2), phoenix, "0xC10233", "1.50"},
+		{types.NumericType(5, 2), phoenix, "0xBF0B", "22003"},
+		{types.Timestamp.Type(), phoenix, "0x8000018BCFE5687B0006F855", "2023-11-14 22:13:20.123456"},
+		{types.Timestamp.Type(), phoenix, "0x8000018BCFE5687B1DCD6500", "2023-11-14 22:13:20.5"},
+		{types.Timestamp.Type(), Options{Encoding: Phoenix, Key: true}, "0x8000018BCFE5687B0006F855", "22P03"},
+		{types.Int4.Type(), ordered, "0x05", "NULL"},
+		{types.Int4.Type(), ordered, "0xD47FFFFFFE", "22P03"},
+		{types.Bytea.Type(), ordered, "0x37FF41", "22P03"},
 		{types.Bool.Type(), java, "0x01", "t"},
 		{types.Numeric.Type(), java, "0xFFFFFFFE05", "500"},
 		{types.Numeric.Type(), java, "0x00000000FF0000000000000000", "-18446744073709551616"},
@@ -155,11 +187,17 @@ func TestEncodeRefusesWhatWouldNotReadBack(t *testing.T) {
 		{types.Bytea, Options{Key: true, Width: 2}, `\x01`, "expected 2 bytes"},
 		{types.Int4, Options{Key: true, Width: 2}, "100", "the width is 2"},
 		{types.Int4, Options{Key: true, Width: 4}, "-1", "only padding and digits"},
-		{types.Int8, Options{Key: true, Java: true, Width: 1}, "128", `read back as "-128"`},
+		{types.Int8, Options{Key: true, Encoding: Bytes, Width: 1}, "128", `read back as "-128"`},
 		{types.Timestamp, Options{Unit: time.Second}, "2013-10-01 00:00:00.5", `read back as "2013-10-01 00:00:00"`},
 		{types.Timestamp, java, "infinity", "out of range"},
 		{types.Timestamp, Options{Format: "YYYY-MM"}, "2013-10-02", "read back as"},
 		{types.Numeric, java, "NaN", "finite"},
+		{types.Numeric, phoenix, "NaN", "decimal number"},
+		{types.Numeric, phoenix, "1.23456789012345678901234567890123456789", "38 significant digits"},
+		{types.Text, phoenix, "", "as NULL"},
+		{types.Int2, Options{Encoding: Phoenix, StoredAs: "tinyint"}, "128", `read back as "-128"`},
+		{types.Int8, Options{Encoding: Phoenix, StoredAs: "unsigned_long"}, "-1", "negative"},
+		{types.Int8, Options{Encoding: Ordered, Reversed: true}, "-1", "negative"},
 	} {
 		c := mustNew(t, e.oid.Type(), e.options)
 		got, err := c.Encode([]byte("x"), exprtest.Value(c.t, e.value))
@@ -171,8 +209,10 @@ func TestEncodeRefusesWhatWouldNotReadBack(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	codecs := everyCodec(f)
-	for i, e := range examples {
-		f.Add(uint16(i*37), stored(e.stored))
+	for i, s := range codecs {
+		if value, err := s.Encode(nil, s.values[i%len(s.values)]); err == nil && i%7 == 0 {
+			f.Add(uint16(i), value[:len(value)-len(s.Separator)])
+		}
 	}
 	f.Fuzz(func(t *testing.T, which uint16, src []byte) { codecs[int(which)%len(codecs)].checkFound(t, src) })
 }

@@ -142,6 +142,23 @@ func paddedDecimal(t types.Type, o Options) (form, error) {
 	return f, nil
 }
 
+// longDecimal is the form of numbers that have as many digits as Long.MAX_VALUE, as
+// any reversed time does. Having no width of its own, it can have a separator.
+func longDecimal(t types.Type, o Options) (form, error) {
+	const digits = 19
+	o.Width = digits
+	f, err := paddedDecimal(t, o)
+	parse, wrongLength := f.parse, pgerr.New(pgerr.InvalidTextRepresentation, "expected %d digits", digits)
+	f.width, f.quick = 0, nil
+	f.parse = func(buf, src []byte) (types.Datum, []byte, error) {
+		if len(src) != digits {
+			return types.Null, buf, wrongLength
+		}
+		return parse(buf, src)
+	}
+	return f, err
+}
+
 // appendRun appends the span of the integers from lo to hi, whose spellings sort as they do.
 func appendRun(spans []ranges.Span, spell types.Formatter, lo, hi int64) []ranges.Span {
 	if lo > hi {

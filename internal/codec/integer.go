@@ -10,27 +10,34 @@ import (
 	"pghbase/internal/types/datetime"
 )
 
-// integer is the form of integers, and of times stored as integers.
-func integer(t types.Type, o Options) (form, error) {
+// integer is the form of integers, and of times stored as integers, given an encoding's form for a number.
+func integer(t types.Type, o Options, formOf func(types.Type, Options) (form, error)) (form, error) {
 	number := t
 	if IsTime(t) {
 		number = types.Int8.Type()
 	}
-	var f form
-	var err error
-	switch {
-	case o.Java:
-		f, err = twosComplement(number, o)
-	case o.Width != 0:
-		f, err = paddedDecimal(number, o)
-	default:
-		f = decimal(number, o)
+	f, err := formOf(number, o)
+	if err == nil && o.Reversed && o.Encoding != Bytes {
+		f = reversed(f)
 	}
 	if err != nil || !IsTime(t) {
 		return f, err
 	}
 	e, err := newEpoch(t, o)
 	return e.form(f), err
+}
+
+// plainInteger is the form of a number in Text or Bytes.
+func plainInteger(t types.Type, o Options) (form, error) {
+	switch {
+	case o.Encoding == Bytes:
+		return twosComplement(t, o)
+	case o.Width != 0:
+		return paddedDecimal(t, o)
+	case o.Reversed:
+		return longDecimal(t, o)
+	}
+	return decimal(t, o), nil
 }
 
 // epoch converts between times and numbers of units since 1970.
@@ -53,7 +60,7 @@ func newEpoch(t types.Type, o Options) (epoch, error) {
 	}
 	first, last := ranges.Domain(t)
 	e.first, e.last = e.number(first), min(e.number(last), math.MaxInt64-1)
-	if o.Key && !o.Java && o.Width == 0 {
+	if o.Key && o.Encoding == Text && o.Width == 0 && !o.Reversed {
 		// Were longer numbers allowed, "after today" would have to read them all,
 		// and they sort everywhere. Ten digits of seconds last until 2286.
 		e.last = 1e10*int64(time.Second/unit) - 1

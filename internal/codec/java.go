@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"encoding/binary"
 	"math"
 	"math/big"
 	"slices"
@@ -17,7 +16,7 @@ import (
 // A Java program stores the other types as strings.
 func javaForm(t types.Type, o Options) (form, bool) {
 	switch {
-	case !o.Java:
+	case o.Encoding != Bytes:
 	case t.OID == types.Bool:
 		return javaBool(), true
 	case t.OID == types.Float4, t.OID == types.Float8:
@@ -56,6 +55,10 @@ func twosComplement(t types.Type, o Options) (form, error) {
 	case o.Width != 0:
 		width = o.Width
 	}
+	if o.Reversed {
+		// With Java's overflow, MAX_VALUE - n is n with all but its sign bit inverted. The codec inverts them all.
+		return integerLayout{width: width}.form(t)
+	}
 	spell := func(dst []byte, d types.Datum) []byte { return appendBigEndian(dst, uint64(d.Int), width) }
 	greatest := int64(math.MaxInt64) >> (64 - 8*width)
 	return form{
@@ -93,24 +96,36 @@ func javaBool() form {
 // ieee is the form of floats. Bytes order each sign's values by magnitude, and
 // put the many NaNs of that sign last.
 func ieee(width int) form {
-	spell := func(dst []byte, d types.Datum) []byte {
-		if width == 4 {
-			return binary.BigEndian.AppendUint32(dst, math.Float32bits(float32(d.Float)))
-		}
-		return binary.BigEndian.AppendUint64(dst, math.Float64bits(d.Float))
-	}
+	spell := func(dst []byte, d types.Datum) []byte { return appendBigEndian(dst, floatBits(d.Float, width), width) }
 	return form{
 		width: width, spellings: []types.Formatter{spell},
 		parse: func(buf, src []byte) (types.Datum, []byte, error) {
-			if width == 4 {
-				return types.Datum{Float: float64(math.Float32frombits(binary.BigEndian.Uint32(src)))}, buf, nil
-			}
-			return types.Datum{Float: math.Float64frombits(binary.BigEndian.Uint64(src))}, buf, nil
+			return types.Datum{Float: floatOf(bigEndian(src), width)}, buf, nil
 		},
 		cover: func(iv ranges.Interval) []ranges.Span {
 			return coverFloats(iv, func(f float64) []byte { return spell(nil, types.Datum{Float: f}) })
 		},
 	}
+}
+
+// floatBits gives NaN the bits that Java does, which are not Go's.
+func floatBits(f float64, width int) uint64 {
+	switch {
+	case math.IsNaN(f) && width == 4:
+		return 0x7FC0 << 16
+	case math.IsNaN(f):
+		return 0x7FF8 << 48
+	case width == 4:
+		return uint64(math.Float32bits(float32(f)))
+	}
+	return math.Float64bits(f)
+}
+
+func floatOf(bits uint64, width int) float64 {
+	if width == 4 {
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
 }
 
 func coverFloats(iv ranges.Interval, bits func(float64) []byte) (spans []ranges.Span) {

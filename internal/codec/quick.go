@@ -7,14 +7,14 @@ import "pghbase/internal/types"
 
 // QuickBytes reads valid text.
 func (c *Codec) QuickBytes(src []byte) (value []byte, ok bool) {
-	if c.t.OID != types.Text || !c.quickly(src) {
+	if len(src) >= c.plain || !c.quickly(src) {
 		return nil, false
 	}
 	src = c.unpadded(src)
 	return src, types.CheckText(src) == nil
 }
 
-// QuickInt reads Java's integers and short runs of digits, and times stored as those.
+// QuickInt reads binary integers and short runs of digits, and times stored as those.
 func (c *Codec) QuickInt(src []byte) (value int64, ok bool) {
 	if c.quick == nil || !c.quickly(src) {
 		return 0, false
@@ -23,7 +23,7 @@ func (c *Codec) QuickInt(src []byte) (value int64, ok bool) {
 }
 
 func (c *Codec) quickly(src []byte) bool {
-	return !c.Desc && !c.isNull(src) && (c.Width == 0 || len(src) == c.Width)
+	return len(src) > 0 && !c.inverted && (c.Width == 0 || len(src) == c.Width) && !c.isNull(src)
 }
 
 // quickDigits reads plain digits that fit a type.

@@ -50,6 +50,9 @@ func (c *Codec) Spans(set *ranges.Set) []ranges.Span {
 			spans = c.appendFramed(spans, s)
 		}
 	}
+	if set.Null && c.nullable {
+		spans = c.appendNullPoints(spans)
+	}
 	if spans = ranges.Tidy(spans); excluded != nil {
 		return ranges.Clip(spans, ranges.Gaps(ranges.Tidy(excluded))...)
 	}
@@ -60,9 +63,10 @@ func (c *Codec) appendPoints(spans []ranges.Span, d types.Datum) []ranges.Span {
 	for _, spell := range c.spellings {
 		// A spelling that does not read back cannot be how a row holds the value.
 		if stored, err := c.encode(nil, d, spell); err == nil {
-			s := c.starting(stored)
-			s.Point = true
-			spans = append(spans, s)
+			spans = append(spans, point(c.starting(stored)))
+			if bare := stored[:len(stored)-c.Spare()]; len(bare) < len(stored) {
+				spans = append(spans, point(ranges.Closed(bare, bare)))
+			}
 		}
 	}
 	return spans
@@ -70,7 +74,7 @@ func (c *Codec) appendPoints(spans []ranges.Span, d types.Datum) []ranges.Span {
 
 // starting returns the span of one stored value and whatever may follow it.
 func (c *Codec) starting(stored []byte) ranges.Span {
-	if c.Width == 0 && len(c.Separator) == 0 {
+	if !c.Delimited() {
 		return ranges.Closed(stored, stored)
 	}
 	return ranges.Prefixed(stored)
@@ -84,11 +88,14 @@ func (c *Codec) appendFramed(spans []ranges.Span, s ranges.Span) []ranges.Span {
 	s = s.Shortened(maxBound)
 	for n := range len(s.Hi) {
 		fits := c.Width == 0 || n == c.Width || n < c.Width && c.pad != nil
+		if c.shapes != nil {
+			fits = measure(c.shapes, s.Hi[:n]) == n
+		}
 		if prefix := s.Hi[:n]; fits && s.Has(prefix) {
 			spans = append(spans, c.starting(c.frame(bytes.Clone(prefix), 0)))
 		}
 	}
-	if c.Desc {
+	if c.inverted {
 		lo, hi := ranges.PrefixEnd(invert(bytes.Clone(s.Hi))), ranges.PrefixEnd(invert(bytes.Clone(s.Lo)))
 		if lo == nil && s.Hi != nil {
 			return spans

@@ -31,6 +31,7 @@ func everyCodec(t testing.TB) (all []subject) {
 		"2013-10-27 01:10,2013-10-27 01:10:00.5,2013-10-27 02:00,2013-10-28,2040-01-01,9999-12-31,20000-01-01,infinity"
 	const oddTimes = "2013-10-27T23:00:00-12,2013-10-27 24:00:00,2013-10-28 01:00+14,01382832000,201310270210,2013-10-27 2:10:0"
 	const integers, oddIntegers = "-32768,-100,-99,-10,-1,0,1,7,9,10,70,99,100,101,443,999,1000,32767", "07,+7, 7,7 ,-0,+0,00,-010,\t+0443\n"
+	const longest = "1.2345678901234567890123456789012345678"
 	const words = ",a,a ,a\t,a|,ab,abc,ab~,abcd,abcde,b,|,~,é"
 	for _, c := range []struct {
 		t           types.Type
@@ -41,11 +42,13 @@ func everyCodec(t testing.TB) (all []subject) {
 		{types.Text.Type(), words + "," + strings.Repeat("a", 200) + "," + strings.Repeat("a", 201), ""},
 		{sized("varchar", 5), words, "abcde "},
 		{sized("bpchar", 5), words, "a  ,a    "},
-		{types.Bytea.Type(), `\x,\x00,\x0000,\x0001,\x01,\x0100,\x7c,\xff,\xff00,\xffff,\x00000000,\xffffffff`, ""},
+		{types.Bytea.Type(), `\x,\x00,\x0000,\x0001,\x00ff,\x01,\x01020304050607,\x0102030405060708,\x0100,\x7c,\xff,\xff00,\xffff,\x00000000,\xffffffff`, ""},
 		{types.Bool.Type(), "f,t", "yes,0,\x01"},
 		{types.Float4.Type(), "-Infinity,-2,-1,-0,0,0.1,1,2,Infinity,NaN", "\xff\xc0\x00\x01,1.0"},
 		{types.Float8.Type(), "-Infinity,-2,-1,-0,0,0.1,1,2,Infinity,NaN", "\xff\xf8\x00\x00\x00\x00\x00\x01"},
-		{types.Numeric.Type(), "-1e30,-1.5,0,1,1.0,128,1e30,NaN", "1.00"},
+		{types.Numeric.Type(), "-Infinity,-1e5000,-1e130,-1e30,-" + longest + "1,-" + longest + ",-1.5,-1.01,-1,-0.5,-1e-140,0,1e-600,1e-130,0.001,0.01,0.5,1,1.0,1.0001," +
+			longest + "," + longest + "1,100,128,1e20,1e30,1e125,1e600,Infinity,NaN", "1.00"},
+		{types.NumericType(6, 2), "-9999.99,-1.50,0.00,0.01,100.00", ""},
 		{types.UUID.Type(), "00000000-0000-0000-0000-000000000000," + uuid, strings.ToUpper(uuid) + ",{" + uuid + "}," + strings.ReplaceAll(uuid, "-", "")},
 		{types.Inet.Type(), "10.0.0.0/7,10.0.0.0/8,10.1.0.0/16,10.1.2.3/24,10.1.2.3,10.1.2.30,10.1.255.255,10.1.16.0/20,10.1.40.0,10.1.63.1/19,11.0.0.0,2001:db8::/32,2001:db8::1,2001:db8:0:1::,::1,::ffff:1.2.3.4", "010.001.2.3,10.1.2.3/32,10/8,10.1/16,0:0::1"},
 		{types.Date.Type(), times, oddTimes}, {types.Timestamp.Type(), times, oddTimes}, {types.Timestamptz.Type(), times, oddTimes},
@@ -71,9 +74,14 @@ func everyCodec(t testing.TB) (all []subject) {
 func everyOption(t types.Type) (all []Options) {
 	forms := []Options{{}, java}
 	if IsTime(t) {
-		forms = append(forms, Options{Unit: time.Second}, Options{Unit: time.Microsecond, Java: true}, Options{Unit: time.Second, Java: true},
+		forms = append(forms, Options{Unit: time.Second}, Options{Unit: time.Microsecond, Encoding: Bytes}, Options{Unit: time.Second, Encoding: Bytes},
 			Options{Format: "YYYYMMDDHH24MI", Zone: zurich}, Options{Format: "YYYY-MM-DD HH24:MI:SS"}, Options{Format: "DD.MM.YYYY"})
 	}
+	for _, o := range forms {
+		o.Reversed = true
+		forms = append(forms, o)
+	}
+	all = selfDelimiting()
 	for _, o := range forms {
 		all = append(all, o)
 		for _, frame := range []Options{
@@ -89,6 +97,26 @@ func everyOption(t types.Type) (all []Options) {
 	return all
 }
 
+// selfDelimiting returns the options of the encodings that need no separator. Most do not suit any one type.
+func selfDelimiting() (all []Options) {
+	forms := []Options{{Encoding: Phoenix, Width: 4}, {Encoding: Phoenix, Format: "YYYYMMDD"}, {Encoding: Ordered, Format: "YYYYMMDD"}}
+	for name := range strings.SplitSeq(",int8,blob_copy", ",") {
+		forms = append(forms, Options{Encoding: Ordered, StoredAs: name})
+	}
+	for name := range strings.SplitSeq(",tinyint,unsigned_smallint,unsigned_long,date,unsigned_timestamp,unsigned_float,unsigned_double,char", ",") {
+		forms = append(forms, Options{Encoding: Phoenix, StoredAs: name})
+	}
+	for _, o := range forms {
+		for _, order := range []Options{{}, {Desc: true}, {Reversed: true}} {
+			for _, place := range []Options{{}, {Key: true}, {Key: true, Nullable: true}, {Key: true, Last: true}, {Key: true, Last: true, Nullable: true}} {
+				o.Desc, o.Reversed, o.Key, o.Last, o.Nullable = order.Desc, order.Reversed, place.Key, place.Last, place.Nullable
+				all = append(all, o)
+			}
+		}
+	}
+	return all
+}
+
 // holding is a stored value, with whatever may follow it in a key.
 type holding struct {
 	value types.Datum
@@ -96,7 +124,7 @@ type holding struct {
 }
 
 func (s subject) followed(value types.Datum, stored []byte) []holding {
-	if s.Width == 0 && len(s.Separator) == 0 {
+	if !s.Delimited() {
 		return []holding{{value, stored}}
 	}
 	return []holding{{value, stored}, {value, slices.Concat(stored, []byte{0})}, {value, slices.Concat(stored, []byte{0xFF, 0xFF})}}
@@ -148,6 +176,9 @@ func (s subject) checkFound(t *testing.T, src []byte) {
 	if (quickText || quickInt) && (err != nil || d.Null) || quickText && !bytes.Equal(text, d.Bytes) || quickInt && n != d.Int {
 		t.Fatalf("%s: %q is quickly read as %q or %d, but decodes as %v, %v", s.name, src, text, n, d, err)
 	}
+	if n := s.Length(append(bytes.Clone(stored), 1)); err == nil && !d.Null && s.Delimited() && n != len(stored) {
+		t.Fatalf("%s: %q is measured as %d bytes", s.name, stored, n)
+	}
 	if err == nil && !d.Null {
 		point := ranges.Between(d, d)
 		for _, iv := range []ranges.Interval{point, {Hi: point.Hi}, {Lo: point.Lo, Hi: ranges.Cut{Side: ranges.Top}}} {
@@ -179,7 +210,7 @@ func TestSortedCodecsKeepOrder(t *testing.T) {
 		for _, a := range holdings {
 			for _, b := range holdings {
 				values, got := compare(a.value, b.value), bytes.Compare(a.bytes, b.bytes)
-				if s.Wraps() && (a.bytes[0]^b.bytes[0])&0x80 != 0 {
+				if s.order == signed && (a.bytes[0]^b.bytes[0])&0x80 != 0 {
 					got = -got
 				}
 				if s.Sorted() && values != 0 && (got < 0) != (values < 0 != s.Desc) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +25,11 @@ func verbatim(t types.Type) form {
 	case types.Varchar:
 		// Input drops spaces beyond the length, which would be a second spelling.
 		f.parse = onlySpelled(types.TextParser(t, nil), f.spellings, "Declare the column as text, or with a greater length.")
+		if f.plain = math.MaxInt; t.Mod != 0 {
+			f.plain = t.Length() + 1
+		}
 	default:
-		f.parse = types.TextParser(t, nil)
+		f.parse, f.plain = types.TextParser(t, nil), math.MaxInt
 	}
 	return f
 }

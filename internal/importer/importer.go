@@ -22,7 +22,7 @@ import (
 type source func(context.Context, *Request) ([]Proposal, error)
 
 // sources are by the name of their server.
-var sources = map[string]source{}
+var sources = map[string]source{"phoenix": fromPhoenix}
 
 // Request asks for the tables of a remote schema.
 type Request struct {

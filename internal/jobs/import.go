@@ -45,7 +45,9 @@ func (t *Txn) importSchema(command *plan.ImportSchema, c *exec.Context, searchPa
 			_, err = t.Define(create.Command, c, searchPath)
 		}
 		if err != nil {
-			return o, pgerr.From(err).At(-1).WithWhere("importing foreign table %q", p.Table.Name)
+			failure := pgerr.From(err).WithWhere("importing foreign table %q", p.Table.Name)
+			failure.Offset = 0 // it counts in text that the client did not send
+			return o, failure
 		}
 		for _, note := range p.Notes {
 			o.Notices = append(o.Notices, pgerr.Note(pgerr.New(pgerr.SuccessfulCompletion, "foreign table %q: %s", p.Table.Name, note)))

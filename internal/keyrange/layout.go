@@ -8,7 +8,11 @@
 // [Layout.Pattern] hand to the region servers.
 package keyrange
 
-import "pghbase/internal/ranges"
+import (
+	"slices"
+
+	"pghbase/internal/ranges"
+)
 
 // Layout is the shape of a table's row keys.
 type Layout struct {
@@ -23,8 +27,8 @@ type Layout struct {
 	Hash func(rest []byte) uint32
 }
 
-// Field is a part of a key. No stored value is a prefix of another, except in
-// the last field.
+// Field is a part of a key. No stored value is a prefix of another, unless the key
+// ends with it. A key may end before its last field: the later ones are then empty.
 type Field struct {
 	// Width is the length of every value, or 0.
 	Width int
@@ -83,6 +87,15 @@ func NewBox(fields [][]ranges.Span) (Box, bool) {
 	}
 	return fields, true
 }
+
+// passes reports whether a point of a field can be part of a key of the box. One
+// that ends the key can only if the later fields may all be empty.
+func (b Box) passes(point ranges.Span, field int) bool {
+	return !endsKey(point) || !slices.ContainsFunc(b[field+1:], func(spans []ranges.Span) bool { return spans != nil && len(spans[0].Lo) > 0 })
+}
+
+// endsKey reports whether a span is a value that nothing follows.
+func endsKey(s ranges.Span) bool { return s.Point && len(s.Hi) > len(s.Lo) }
 
 // Last returns the last field that has spans, or -1.
 func (b Box) Last() int {

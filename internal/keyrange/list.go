@@ -78,9 +78,13 @@ func (l *Listing) walk(box Box, depth int, prefix []byte, field int) {
 		l.add(ranges.Prefixed(prefix), field, box.Last() >= field)
 	default:
 		for _, s := range box[field] {
-			if s.Point {
+			switch {
+			case !box.passes(s, field):
+			case endsKey(s):
+				l.walk(box, depth, slices.Concat(prefix, s.Lo), len(box))
+			case s.Point:
 				l.walk(box, depth, slices.Concat(prefix, s.Lo), field+1)
-			} else {
+			default:
 				l.add(s.Under(prefix), field, box.Last() > field && !s.Rare)
 			}
 		}

@@ -21,7 +21,7 @@ func (l *Layout) Masks(boxes []Box, gap int) (store.KeyMasks, bool) {
 		masks := store.KeyMasks{widen(store.KeyMask{}, nil, l.SaltSize())}
 		for field := range box.Last() + 1 {
 			width := l.Fields[field].Width
-			prefixes, exact := prefixesOf(box[field], width)
+			prefixes, exact := box.prefixes(field, width)
 			measures := width == 0 && field < box.Last()
 			if !exact && field > gap || measures && !allPoints(box[field]) {
 				return nil, false
@@ -44,23 +44,25 @@ func (l *Layout) Masks(boxes []Box, gap int) (store.KeyMasks, bool) {
 		all = append(all, masks...)
 	}
 	useless := func(m store.KeyMask) bool { return !slices.Contains(m.Free, false) }
-	return all, !slices.ContainsFunc(all, useless)
+	return all, len(all) > 0 && !slices.ContainsFunc(all, useless)
 }
 
 func allPoints(spans []ranges.Span) bool {
 	return spans != nil && !slices.ContainsFunc(spans, func(s ranges.Span) bool { return !s.Point })
 }
 
-// prefixesOf returns the prefixes that some spans are the strings of, if they are.
-func prefixesOf(spans []ranges.Span, width int) (prefixes [][]byte, exact bool) {
-	if spans == nil {
+// prefixes returns the prefixes that a field's spans are the strings of, if they are.
+func (b Box) prefixes(field, width int) (prefixes [][]byte, exact bool) {
+	if b[field] == nil {
 		return [][]byte{nil}, true
 	}
-	for _, s := range spans {
+	for _, s := range b[field] {
 		if width > 0 && len(s.Lo) > width || !s.Point && !bytes.Equal(s.Hi, ranges.PrefixEnd(s.Lo)) {
 			return nil, false
 		}
-		prefixes = append(prefixes, s.Lo)
+		if b.passes(s, field) {
+			prefixes = append(prefixes, s.Lo)
+		}
 	}
 	return prefixes, true
 }

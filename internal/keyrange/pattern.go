@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pghbase/internal/codec"
 	"pghbase/internal/ranges"
 )
 
@@ -76,9 +77,9 @@ func spansPattern(spans []ranges.Span, most int) string {
 	for i, s := range spans {
 		switch s = s.Shortened(maxPatternBound); {
 		case bytes.Equal(s.Hi, ranges.PrefixEnd(s.Lo)):
-			choices[i] = Literal(s.Lo)
+			choices[i] = codec.Literal(s.Lo)
 		case bytes.Equal(s.Hi, ranges.After(s.Lo)):
-			choices[i] = Literal(s.Lo) + `\z`
+			choices[i] = codec.Literal(s.Lo) + `\z`
 		case s.Hi == nil:
 			choices[i] = atLeast(s.Lo)
 		default:
@@ -95,15 +96,6 @@ func atLeast(bound []byte) string {
 		fmt.Fprintf(&p, `(?:[^\x00-\x%02X]|\x%02X`, b, b)
 	}
 	return p.String() + strings.Repeat(")", len(bound))
-}
-
-// Literal returns a regular expression for exactly these bytes.
-func Literal(b []byte) string {
-	var p strings.Builder
-	for _, c := range b {
-		fmt.Fprintf(&p, `\x%02X`, c)
-	}
-	return p.String()
 }
 
 // OneOf returns a regular expression for the strings of tidy spans, if those are
@@ -123,10 +115,10 @@ func OneOf(spans []ranges.Span) (pattern string, ok bool) {
 func tree(points []ranges.Span, agreed int) string {
 	first, last := points[0], points[len(points)-1]
 	if len(points) == 1 && bytes.Equal(first.Hi, ranges.After(first.Lo)) {
-		return Literal(first.Lo[agreed:]) + `\z`
+		return codec.Literal(first.Lo[agreed:]) + `\z`
 	}
 	if len(points) == 1 {
-		return Literal(first.Lo[agreed:])
+		return codec.Literal(first.Lo[agreed:])
 	}
 	shared := agreed
 	for shared < len(first.Lo) && first.Lo[shared] == last.Lo[shared] {
@@ -140,5 +132,5 @@ func tree(points []ranges.Span, agreed int) string {
 		}
 		branches, points = append(branches, tree(points[:n], shared)), points[n:]
 	}
-	return Literal(first.Lo[agreed:shared]) + "(?:" + strings.Join(branches, "|") + ")"
+	return codec.Literal(first.Lo[agreed:shared]) + "(?:" + strings.Join(branches, "|") + ")"
 }

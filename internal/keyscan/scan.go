@@ -53,9 +53,9 @@ func (q *Query) reverse() bool { return q.Order != nil && q.Order.Reverse }
 // Order is the order of keys without their salt.
 type Order struct {
 	Reverse bool
-	// Wraps puts first the keys whose Field starts with a set bit, as negative
-	// numbers do in two's complement.
-	Wraps bool
+	// Pivot, unless nil, puts first the keys that are not below it from the start of
+	// Field on, as 0x80 does the negative numbers of two's complement.
+	Pivot []byte
 	Field int
 }
 
@@ -120,15 +120,15 @@ func (s *Scan) open() (store.Scanner, error) {
 	switch order := s.query.Order; {
 	case order == nil:
 		return s.openUnordered(s.plan)
-	case order.Wraps:
+	case order.Pivot != nil:
 		return s.openHalves(order)
 	}
 	return s.openOrdered(s.plan), nil
 }
 
-// openHalves reads the keys in which a field is negative, and then the others.
+// openHalves reads the keys in which a field is from the pivot up, and then the others.
 func (s *Scan) openHalves(order *Order) (store.Scanner, error) {
-	halves := []ranges.Span{{Lo: []byte{0x80}}, {Hi: []byte{0x80}}}
+	halves := []ranges.Span{{Lo: order.Pivot}, {Hi: order.Pivot}}
 	if order.Reverse {
 		slices.Reverse(halves)
 	}
@@ -141,7 +141,10 @@ func (s *Scan) openHalves(order *Order) (store.Scanner, error) {
 		// A plan may read beyond its boxes, but the halves must not overlap.
 		steps = append(steps, func(context.Context) store.Scanner {
 			return &sieve{s.openOrdered(p), func(key []byte) bool {
-				return half.Has(key[max(s.table.layout.Offset(key, order.Field), 0):])
+				if at := s.table.layout.Offset(key, order.Field); at >= 0 {
+					return half.Has(key[at:])
+				}
+				return half.Has(nil)
 			}}
 		})
 	}

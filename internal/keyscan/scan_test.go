@@ -115,7 +115,7 @@ func (f *fixture) run(t *testing.T, q Query) (explained string, wasted int) {
 	} else {
 		unsalted := keyrange.Layout{Fields: f.layout.Fields}
 		half := func(key []byte) int { return int(key[unsalted.Offset(key, q.Order.Field)] >> 7) }
-		if q.Order.Wraps {
+		if q.Order.Pivot != nil {
 			slices.SortStableFunc(want, func(a, b []byte) int { return half(b) - half(a) })
 		}
 		if q.Order.Reverse {
@@ -204,7 +204,7 @@ func TestScans(t *testing.T) {
 		for range 80 {
 			q := Query{Boxes: randomBoxes(r), Readers: 1 + r.IntN(4), Want: 50 * r.IntN(2)}
 			if r.IntN(2) == 0 {
-				q.Order = &Order{Reverse: r.IntN(2) == 0, Wraps: r.IntN(2) == 0, Field: 1}
+				q.Order = &Order{Reverse: r.IntN(2) == 0, Pivot: [][]byte{{0x80}, nil}[r.IntN(2)], Field: 1}
 			}
 			[]*fixture{plain, salted, unknown}[r.IntN(3)].run(t, q)
 		}

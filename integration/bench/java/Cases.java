@@ -37,8 +37,8 @@ final class Cases {
 
   static List<Case> all(Cluster cluster, Scale scale) {
     Cases cases = new Cases(scale);
-    return Stream.of(cases.ofMapped(), cases.ofFirewall(), cases.ofLogs(), cases.ofTransfers(), cases.ofWrites(), cases.ofMappedIndex(cluster))
-        .flatMap(List::stream).toList();
+    return Imported.after(Stream.of(cases.ofMapped(), cases.ofFirewall(), cases.ofLogs(), cases.ofTransfers(), cases.ofWrites(), cases.ofMappedIndex(cluster))
+        .flatMap(List::stream).toList());
   }
 
   private int repeats(int full) {

@@ -75,7 +75,8 @@ func (t *Table) checkSample(ctx context.Context) error {
 		}
 	}
 	for ordinal, s := range seen {
-		if c := &t.columns[ordinal]; !s.exact && s.otherCase != "" {
+		mapsIt := func(other column) bool { return other.keyField < 0 && other.cellName() == s.otherCase }
+		if c := &t.columns[ordinal]; !s.exact && s.otherCase != "" && !slices.ContainsFunc(t.columns, mapsIt) {
 			return pgerr.New(pgerr.FDWColumnNameNotFound, "column %q reads cell %q, but HBase table %q has %q", c.name, c.cellName(), t.name, s.otherCase).
 				WithHint("Qualifiers are case-sensitive. Give the column the option cell '%s'.", strings.ReplaceAll(s.otherCase, "'", "''"))
 		}
@@ -121,7 +122,7 @@ func (s *sighting) note(c *column, cell *store.Cell) {
 	if s.exact || c.keyField >= 0 || c.wildcard || string(cell.Family) != c.cell.Family {
 		return
 	}
-	if s.exact = string(cell.Qualifier) == c.cell.Qualifier; strings.EqualFold(string(cell.Qualifier), c.cell.Qualifier) {
+	if s.exact = string(cell.Qualifier) == c.cell.Qualifier; strings.EqualFold(string(cell.Qualifier), c.cell.Qualifier) && printable(c.cell.Qualifier) {
 		s.otherCase = c.cell.Family + ":" + string(cell.Qualifier)
 	}
 }

@@ -97,20 +97,40 @@ func (d *decoder) decodeCells(i int, row store.Row) error {
 		for ; len(wanted) > 0; wanted = wanted[1:] {
 			out := &wanted[0]
 			if string(cell.Qualifier) == out.cell.Qualifier && string(cell.Family) == out.cell.Family {
-				if err := d.set(out, i, cell.Value); err != nil {
+				if err := d.setCell(out, i, cell.Value); err != nil {
 					return d.t.undecodable(err, row.Key(), out.ordinal, cell.Value)
 				}
 			} else if precedes(&cell, out.cell) {
 				break
 			} else {
-				d.batch.Cols[out.position].SetNull(i)
+				d.setMissing(out, i)
 			}
 		}
 	}
-	for _, out := range wanted {
-		d.batch.Cols[out.position].SetNull(i)
+	for w := range wanted {
+		d.setMissing(&wanted[w], i)
 	}
 	return nil
+}
+
+func (d *decoder) setCell(out *output, i int, cell []byte) error {
+	stored, err := out.stored(cell)
+	if err == nil {
+		return d.set(out, i, stored)
+	}
+	if !out.lenient {
+		return err
+	}
+	d.batch.Cols[out.position].SetNull(i)
+	return nil
+}
+
+func (d *decoder) setMissing(out *output, i int) {
+	if out.missing == nil {
+		d.batch.Cols[out.position].SetNull(i)
+	} else {
+		_ = d.set(out, i, out.missing) // its encoding has read it back
+	}
 }
 
 func precedes(cell *store.Cell, column store.Column) bool {
@@ -184,6 +204,8 @@ func (d *decoder) decodeWildcard(out *output, i int, row store.Row) error {
 
 // The marker cell keeps a row in existence whose columns are all null. It is Phoenix's.
 const markerQualifier, markerValue = "_0", "x"
+
+var markerBytes = []byte(markerValue)
 
 func isMarker(cell *store.Cell) bool {
 	return string(cell.Qualifier) == markerQualifier && string(cell.Value) == markerValue

@@ -54,7 +54,7 @@ func (f *Fetcher) Close() {
 // accepted, or nil if their bytes do not tell.
 func (t *Table) KeyComparer(order []table.SortColumn) func(a, b []byte) int {
 	chosen, salt := t.keyOrder(order), t.layout.SaltSize()
-	if chosen.Wraps {
+	if chosen.Pivot != nil {
 		return nil
 	}
 	return func(a, b []byte) int {

@@ -43,11 +43,14 @@ func cellFilter(boxes []ranges.Box, p *projection) store.Filter {
 
 // filter passes the rows in which the column's value may be in the set.
 func (c *column) filter(set *ranges.Set) store.Filter {
-	if set.Null && (c.lenient || set.AllValues()) {
+	if set.Null && (c.lenient || set.AllValues() || c.element != 0) {
 		return nil
 	}
 	test := func(op store.MatchOp, value []byte) store.Filter {
-		return store.CellFilter{Column: c.cell, Match: store.Match{Op: op, Value: value}, KeepMissing: set.Null}
+		return store.CellFilter{Column: c.cell, Match: store.Match{Op: op, Value: value}, KeepMissing: set.Null || c.missing != nil}
+	}
+	if c.element != 0 {
+		return c.elementFilter(set, test)
 	}
 	var choices store.Any
 	if pattern := c.codec.Pattern(set); pattern != "" {
@@ -59,10 +62,27 @@ func (c *column) filter(set *ranges.Set) store.Filter {
 	if set.Null || choices == nil {
 		choices = append(choices, test(store.Equal, nil))
 	}
-	if set.Null && c.null != nil {
-		choices = append(choices, test(store.Equal, []byte(*c.null)))
+	if set.Null {
+		for _, null := range c.codec.Nulls() {
+			choices = append(choices, test(store.Equal, null))
+		}
 	}
 	return store.Simplest(choices)
+}
+
+// elementFilter passes the cells that have one of a few values anywhere among their elements.
+func (c *column) elementFilter(set *ranges.Set, test func(store.MatchOp, []byte) store.Filter) store.Filter {
+	spans := c.codec.Spans(set)
+	if len(spans) == 0 || len(spans) > maxCellChoices || c.missing != nil {
+		return nil
+	}
+	values := make([]string, len(spans))
+	for i, s := range spans {
+		if values[i] = codec.Literal(s.Lo); !s.Point {
+			return nil
+		}
+	}
+	return test(store.Regexp, []byte(strings.Join(values, "|")))
 }
 
 // spanTests returns alternatives that together pass the values in the spans.
@@ -114,7 +134,7 @@ func describeFilter(filter store.Filter) string {
 	if f.Op == store.Regexp {
 		value = "/" + string(f.Value) + "/"
 	}
-	text := fmt.Sprintf("%s:%s %s %s", f.Family, f.Qualifier, matchSymbols[f.Op], value)
+	text := fmt.Sprintf("%s %s %s", CellName(f.Column), matchSymbols[f.Op], value)
 	if f.KeepMissing {
 		text += " or missing"
 	}

@@ -1,9 +1,9 @@
 package mapped
 
 import (
-	"bytes"
 	"crypto/md5"
 	"hash/crc32"
+	"slices"
 
 	"pghbase/internal/codec"
 	"pghbase/internal/keyrange"
@@ -33,19 +33,17 @@ func javaHash(b []byte) uint32 {
 // layOutKey describes the key's fields, once their columns have codecs.
 func (t *Table) layOutKey() error {
 	t.layout.Fields = make([]keyrange.Field, len(t.def.Key))
-	for i, ordinal := range t.def.Key {
-		c, field := &t.columns[ordinal], &t.layout.Fields[i]
-		field.Width = c.codec.Width
-		if separator := c.codec.Separator; len(separator) > 0 {
-			field.Pattern = "(?>.*?" + keyrange.Literal(separator) + ")"
-			field.Length = func(rest []byte) int {
-				if at := bytes.Index(rest, separator); at >= 0 {
-					return at + len(separator)
-				}
-				return -1
-			}
-		} else if field.Width == 0 && i < len(t.def.Key)-1 {
-			return pgerr.New(pgerr.FDWOptionNameNotFound, "nothing says where column %q ends in the row key", c.name).
+	mayEnd := true
+	for i, ordinal := range slices.Backward(t.def.Key) {
+		c, field := t.columns[ordinal].codec, &t.layout.Fields[i]
+		c.MayEnd, mayEnd = mayEnd, mayEnd && c.Omissible()
+		switch def := &t.def.Columns[ordinal]; {
+		case c.Width != 0 && def.NotNull:
+			field.Width = c.Width
+		case c.Delimited():
+			field.Length, field.Pattern = c.Length, c.Extent()
+		case i < len(t.def.Key)-1:
+			return pgerr.New(pgerr.FDWOptionNameNotFound, "nothing says where column %q ends in the row key", def.Name).
 				WithHint(`Give the column the option "width", or the table the option "key_separator".`)
 		}
 	}
@@ -62,11 +60,9 @@ func (t *Table) appendKey(dst []byte, row []types.Datum) ([]byte, error) {
 		}
 		dst = append(dst, 0)
 	}
-	for _, ordinal := range t.def.Key {
-		var err error
-		if dst, err = t.appendCell(dst, ordinal, row[ordinal]); err != nil {
-			return dst[:at], err
-		}
+	dst, err := t.appendKeyParts(dst, row)
+	if err != nil {
+		return dst[:at], err
 	}
 	switch key := dst[at:]; {
 	case len(key) == 0:
@@ -79,8 +75,31 @@ func (t *Table) appendKey(dst []byte, row []types.Datum) ([]byte, error) {
 	return dst, nil
 }
 
+// appendKeyParts appends a key without its salt, and without the NULLs that may be left off its end.
+func (t *Table) appendKeyParts(dst []byte, row []types.Datum) (_ []byte, err error) {
+	key := t.def.Key
+	for len(key) > 0 && row[key[len(key)-1]].Null && t.columns[key[len(key)-1]].codec.Omissible() {
+		key = key[:len(key)-1]
+	}
+	spare := 0
+	for _, ordinal := range key {
+		switch c := &t.columns[ordinal]; {
+		case !row[ordinal].Null:
+			if dst, err = t.appendCell(dst, ordinal, row[ordinal]); err != nil {
+				return dst, err
+			}
+			spare = c.codec.Spare()
+		case len(c.codec.Null()) == 0:
+			return dst, pgerr.New(pgerr.NotNullViolation, "column %q of foreign table %q can be null only if the rest of the key is", c.name, t.def.Name)
+		default:
+			dst, spare = append(dst, c.codec.Null()...), 0
+		}
+	}
+	return dst[:len(dst)-spare], nil
+}
+
 var (
-	errKeyShape = pgerr.New(pgerr.InvalidBinaryRepresentation, "the row key ends too soon").
+	errKeyShape = pgerr.New(pgerr.InvalidBinaryRepresentation, "the row key ends too soon, or has another form").
 			WithHint(`Check the options "width" and "key_separator".`)
 	errSalt = pgerr.New(pgerr.InvalidBinaryRepresentation, "the salt is not that of any bucket").
 		WithHint(`Check the option "salt_buckets".`)
@@ -94,14 +113,11 @@ func (t *Table) splitKey(parts [][]byte, key []byte) error {
 		return t.undecodable(errSalt, key, t.def.Key[0], key[:1])
 	}
 	for i := range parts {
-		ordinal, n := t.def.Key[i], len(rest)
-		if i < len(t.def.Key)-1 {
-			if n = t.layout.Fields[i].Measure(rest); n < 0 {
-				return t.undecodable(errKeyShape, key, ordinal, rest)
-			}
+		value, after, ok := t.columns[t.def.Key[i]].codec.Cut(rest)
+		if !ok {
+			return t.undecodable(errKeyShape, key, t.def.Key[i], rest)
 		}
-		end := n - len(t.columns[ordinal].codec.Separator)
-		parts[i], rest = rest[:end:end], rest[n:]
+		parts[i], rest = value, after
 	}
 	return nil
 }
@@ -117,13 +133,4 @@ func (t *Table) undecodable(cause error, key []byte, ordinal int, stored []byte)
 		err.Hint = `Check the column's type and encoding, or give it the option on_error 'null'.`
 	}
 	return err.WithDetail("The bytes are in cell %q of HBase table %q.", c.cellName(), t.name)
-}
-
-// cellName is the column's cell as the option "cell" would give it.
-func (c *column) cellName() string {
-	name := c.cell.Family + ":" + c.cell.Qualifier
-	if c.wildcard {
-		name += "*"
-	}
-	return name
 }

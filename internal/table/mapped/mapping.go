@@ -7,8 +7,8 @@
 package mapped
 
 import (
+	"math"
 	"slices"
-	"strings"
 
 	"pghbase/catalog"
 	"pghbase/internal/codec"
@@ -31,7 +31,9 @@ type Table struct {
 	columns  []column
 	layout   keyrange.Layout
 
-	create, noDeletes, serverTimestamps bool
+	create, noDeletes, serverTimestamps, readOnly bool
+	// marker, unless nil, is a cell that every write of a row sets, as Phoenix needs.
+	marker *store.Column
 
 	keys        *keyscan.Table
 	projections table.Projections[projection]
@@ -45,9 +47,11 @@ type column struct {
 	cell     store.Column
 	// wildcard marks a jsonb of all the cells whose qualifiers start with the cell's.
 	wildcard bool
-	codec    *codec.Codec
-	// null is the text that stands for NULL, if there is one.
-	null *string
+	// element, unless 0, is the column's place in a cell of Phoenix's single-cell storage.
+	element int
+	codec   *codec.Codec
+	// missing, unless nil, is the stored value that the lack of one stands for.
+	missing []byte
 	// lenient reads a cell that does not decode as NULL.
 	lenient bool
 }
@@ -68,7 +72,7 @@ func Open(def *catalog.Table, s store.Store) (*Table, error) {
 			return nil, err
 		}
 		if c := &t.columns[ordinal]; c.keyField < 0 {
-			t.families = append(t.families, c.cell.Family)
+			t.families, t.readOnly = append(t.families, c.cell.Family), t.readOnly || c.element != 0
 		}
 	}
 	slices.Sort(t.families)
@@ -89,14 +93,17 @@ func (t *Table) newColumn(ordinal int, shared tableDefaults) (column, error) {
 	given := options{values: def.Options, column: def.Name}
 	given.allow(columnPlaces(def, c.keyField >= 0))
 	o := given.encoding(shared.encoding)
-	if c.keyField >= 0 {
-		given.keyPart(&o)
-		if c.keyField < len(t.def.Key)-1 {
-			o.Separator = shared.separator
-		}
+	if given.frame(&o); c.keyField >= 0 {
+		o.Key, o.Last, o.Nullable = true, c.keyField == len(t.def.Key)-1, !def.NotNull
+		o.Null, o.Separator = nil, shared.separator
 	} else {
 		c.locate(&given, def.Type, shared.family)
-		c.null, c.lenient = o.Null, given.lenient(shared.lenient)
+		c.element, c.lenient = given.number("element", math.MaxInt32), given.lenient(shared.lenient)
+	}
+	for _, name := range []string{"element", "missing"} {
+		if given.has(name) && (c.wildcard || o.Encoding != codec.Phoenix) {
+			given.invalid(name, `It is for a single value in the encoding "phoenix".`)
+		}
 	}
 	if given.err != nil {
 		return c, given.err
@@ -106,28 +113,33 @@ func (t *Table) newColumn(ordinal int, shared tableDefaults) (column, error) {
 		valueType = types.Text.Type()
 	}
 	var err error
-	if c.codec, err = codec.New(valueType, o); err != nil {
+	if c.codec, err = codec.New(valueType, o); err == nil && given.has("missing") {
+		err = c.setMissing(def.Type, given.values["missing"])
+	}
+	if err != nil {
 		return c, prefixed(err, "column %q", def.Name)
 	}
 	return c, nil
 }
 
+func (c *column) setMissing(t types.Type, text string) error {
+	value, _, err := types.TextParser(t, nil)(nil, []byte(text))
+	if err == nil {
+		c.missing, err = c.codec.Encode(nil, value)
+	}
+	return err
+}
+
 // locate finds the cell of a column that is not in the key.
 func (c *column) locate(given *options, t types.Type, family string) {
-	cell, named := given.values["cell"]
-	if !named {
+	if !given.has("cell") {
 		if c.cell = (store.Column{Family: family, Qualifier: c.name}); family == "" {
 			given.fail(pgerr.New(pgerr.FDWOptionNameNotFound, "column %q is in no column family", c.name).
 				WithHint(`Give the table the option "family", or the column the option "cell".`))
 		}
 		return
 	}
-	family, qualifier, ok := strings.Cut(cell, ":")
-	if !ok || family == "" {
-		given.invalid("cell", "Write it as 'family:qualifier'.")
-	}
-	c.cell.Family = family
-	if c.cell.Qualifier, c.wildcard = strings.CutSuffix(qualifier, "*"); c.wildcard && t.OID != types.JSONB {
+	if c.cell, c.wildcard = given.cell("cell"); c.wildcard && t.OID != types.JSONB {
 		given.invalid("cell", "A column that holds many cells must be of type jsonb.")
 	}
 }

@@ -23,17 +23,19 @@ const (
 	onKeyColumn
 	onCellColumn
 	onTimeColumn
+
+	onColumn = onKeyColumn | onCellColumn
 )
 
 var optionPlaces = map[string]place{
 	"table": onTable, "family": onTable, "create": onTable,
 	"key_separator": onTable, "salt_buckets": onTable, "salt_hash": onTable,
-	"server_timestamps": onTable, "no_deletes": onTable,
-	"encoding": onTable | onKeyColumn | onCellColumn,
+	"server_timestamps": onTable, "no_deletes": onTable, "updatable": onTable, "marker": onTable,
+	"encoding": onTable | onColumn,
 	"timezone": onTable | onTimeColumn,
 	"null":     onTable | onCellColumn, "on_error": onTable | onCellColumn,
-	"cell":  onCellColumn,
-	"width": onKeyColumn, "pad": onKeyColumn, "order": onKeyColumn,
+	"cell": onCellColumn, "element": onCellColumn, "missing": onCellColumn,
+	"width": onColumn, "pad": onColumn, "order": onColumn, "stored_as": onColumn,
 	"format": onTimeColumn, "unit": onTimeColumn,
 }
 
@@ -152,10 +154,7 @@ func (o *options) lenient(otherwise bool) bool {
 
 // encoding returns the inherited options with those given here laid over them.
 func (o *options) encoding(c codec.Options) codec.Options {
-	if name := strings.ToLower(o.values["encoding"]); name == "ordered" || name == "phoenix" {
-		o.fail(pgerr.Unsupported("encoding %q", name))
-	}
-	c.Java = choose(o, "encoding", c.Java, map[string]bool{"text": false, "bytes": true})
+	c.Encoding = choose(o, "encoding", c.Encoding, codec.Encodings)
 	c.Unit = choose(o, "unit", 0, map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond})
 	if c.Format = o.values["format"]; o.has("format") && (c.Format == "" || o.has("unit")) {
 		o.invalid("format", `A time has either a to_timestamp template as its "format", or a "unit".`)
@@ -164,7 +163,7 @@ func (o *options) encoding(c codec.Options) codec.Options {
 		var err error
 		if c.Zone, err = types.LoadZone(o.values["timezone"]); err != nil {
 			o.invalid("timezone", "Name a zone such as 'Europe/Zurich'.")
-		} else if o.column != "" && c.Format == "" && (c.Unit != 0 || c.Java) {
+		} else if o.column != "" && c.Format == "" && (c.Unit != 0 || c.Encoding != codec.Text) {
 			o.invalid("timezone", "A number of units since 1970 is in no zone.")
 		}
 	}
@@ -174,11 +173,12 @@ func (o *options) encoding(c codec.Options) codec.Options {
 	return c
 }
 
-// keyPart adds the options of a key column, which is never null.
-func (o *options) keyPart(c *codec.Options) {
-	c.Key, c.Null = true, nil
+// frame adds the options that only a column has.
+func (o *options) frame(c *codec.Options) {
+	c.StoredAs = strings.ToLower(o.values["stored_as"])
 	c.Width = o.number("width", store.MaxKeyBytes)
-	c.Desc = choose(o, "order", false, map[string]bool{"asc": false, "desc": true})
+	order := choose(o, "order", 0, map[string]int{"asc": 0, "desc": 1, "reversed": 2})
+	c.Desc, c.Reversed = order == 1, order == 2
 	if o.needs("pad", "width"); o.has("pad") {
 		var err error
 		if c.Pad, err = hex.DecodeString(o.values["pad"]); err != nil || len(c.Pad) != 1 {
@@ -187,15 +187,9 @@ func (o *options) keyPart(c *codec.Options) {
 	}
 }
 
-// separator reads key_separator, which is text or, since text cannot hold every
-// byte, \x and hexadecimal digits.
 func (o *options) separator() []byte {
 	const name = "key_separator"
-	separator := []byte(o.values[name])
-	var err error
-	if digits, ok := strings.CutPrefix(o.values[name], `\x`); ok {
-		separator, err = hex.DecodeString(digits)
-	}
+	separator, err := optionBytes(o.values[name])
 	if o.has(name) && (err != nil || len(separator) == 0) {
 		o.invalid(name, `Give some text, or bytes in hexadecimal such as '\x00'.`)
 	}
@@ -229,6 +223,13 @@ func (t *Table) readTableOptions() (tableDefaults, error) {
 		}
 	}
 	t.create, t.noDeletes, t.serverTimestamps = o.flag("create"), o.flag("no_deletes"), o.flag("server_timestamps")
+	t.readOnly = o.has("updatable") && !o.flag("updatable")
+	if o.has("marker") {
+		cell, wildcard := o.cell("marker")
+		if t.marker, t.families = &cell, append(t.families, cell.Family); wildcard {
+			o.invalid("marker", "Name one cell.")
+		}
+	}
 	o.needs("salt_hash", "salt_buckets")
 	t.layout.Buckets = o.number("salt_buckets", maxBuckets)
 	t.layout.Hash = choose(&o, "salt_hash", nil, saltHashes)

@@ -22,8 +22,10 @@ func (t *Table) Orders(order []table.SortColumn, fixed []int) bool {
 		case slices.Contains(fixed, ordinal) && c.Unique():
 		case order[0].Ordinal != ordinal || !c.Sorted() || (order[0].Desc != c.Desc) != chosen.Reverse:
 			return false
-		case c.Wraps() && field != chosen.Field:
+		case c.Pivot(order[0].NullsFirst != chosen.Reverse) != nil && field != chosen.Field:
 			return false // only one field can be read in halves
+		case !c.Unique() && len(order) > 1:
+			return false // the rows of one value are under each of its spellings
 		default:
 			order = order[1:]
 		}
@@ -37,5 +39,9 @@ func (t *Table) keyOrder(order []table.SortColumn) *keyscan.Order {
 		return nil
 	}
 	c := &t.columns[order[0].Ordinal]
-	return &keyscan.Order{Reverse: order[0].Desc != c.codec.Desc, Wraps: c.keyField >= 0 && c.codec.Wraps(), Field: c.keyField}
+	chosen := &keyscan.Order{Reverse: order[0].Desc != c.codec.Desc, Field: c.keyField}
+	if c.keyField >= 0 {
+		chosen.Pivot = c.codec.Pivot(order[0].NullsFirst != chosen.Reverse)
+	}
+	return chosen
 }

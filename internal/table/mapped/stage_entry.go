@@ -190,5 +190,5 @@ func (e *entry) appendRow(dst, key []byte, row store.Row, families familySet, no
 }
 
 func markerIn(families familySet) store.Change {
-	return store.Change{Column: store.Column{Family: families.first(), Qualifier: markerQualifier}, Value: []byte(markerValue)}
+	return store.Change{Column: store.Column{Family: families.first(), Qualifier: markerQualifier}, Value: markerBytes}
 }

@@ -65,6 +65,9 @@ func (t *Table) anchor(changes []store.Change, empty familySet) (anchor store.Co
 		return anchor, false
 	}
 	fills := func(c store.Change) bool { return len(c.Value) > 0 && empty.has(c.Family) }
+	if t.marker != nil && slices.ContainsFunc(changes, func(c store.Change) bool { return c.Column == *t.marker && fills(c) }) {
+		return *t.marker, true
+	}
 	for ordinal := range t.columns {
 		if column := &t.columns[ordinal]; t.def.Columns[ordinal].NotNull && column.keyField < 0 {
 			if slices.ContainsFunc(changes, func(c store.Change) bool { return c.Column == column.cell && fills(c) }) {

@@ -23,6 +23,9 @@ func (t *Table) Expires(ctx context.Context) (bool, error) {
 // Wildcard reports whether a column holds many cells.
 func (t *Table) Wildcard(ordinal int) bool { return t.columns[ordinal].wildcard }
 
+// Implied reports whether a column has a value in rows that lack its cell.
+func (t *Table) Implied(ordinal int) bool { return t.columns[ordinal].missing != nil }
+
 // Fingerprint is that of the HBase table: see store.Store.
 func (t *Table) Fingerprint(ctx context.Context) (string, error) {
 	return t.store.Fingerprint(ctx, t.name, t.families[0])
@@ -122,7 +125,11 @@ func (v *versions) Next() (*store.Block, error) {
 		if version.IsMarker() || string(cell.Qualifier) != v.column.cell.Qualifier {
 			continue
 		}
-		value, used, err := v.column.codec.Decode(scratch[:0], cell.Value)
+		stored, err := v.column.stored(cell.Value)
+		if err != nil {
+			continue
+		}
+		value, used, err := v.column.codec.Decode(scratch[:0], stored)
 		if scratch = used; err == nil && !value.Null {
 			out.Data = append(out.Data, version[:len(version)-len(rest)]...)
 			out.EndRow()

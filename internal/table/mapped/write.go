@@ -40,6 +40,10 @@ type writer struct {
 
 // Writer starts a statement's changes, which wait in its transaction until that commits.
 func (t *Table) Writer(ctx context.Context, request *table.WriteRequest) (table.Writer, error) {
+	if t.readOnly {
+		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "foreign table %q is read-only", t.def.Name).
+			WithDetail(`It has the option updatable 'false', or a column with the option "element".`)
+	}
 	if request.Deletes && t.noDeletes {
 		return nil, t.promiseBroken("delete from")
 	}

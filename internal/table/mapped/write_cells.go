@@ -62,6 +62,8 @@ func (w *writer) assign(edit *table.Edit, i int32, row store.Row) (err error) {
 				return err
 			}
 			w.entry.set(store.Change{Column: c.cell, Value: w.values[start:]})
+		case c.missing != nil:
+			w.entry.set(store.Change{Column: c.cell, Value: []byte{}})
 		case edit.Kind == table.Insert:
 		case !w.noDeletes:
 			w.entry.set(store.Change{Kind: store.DeleteColumn, Column: c.cell})
@@ -70,6 +72,9 @@ func (w *writer) assign(edit *table.Edit, i int32, row store.Row) (err error) {
 				return w.promiseBroken("set column \"" + c.name + "\" to NULL in")
 			}
 		}
+	}
+	if w.marker != nil {
+		w.entry.set(store.Change{Column: *w.marker, Value: markerBytes})
 	}
 	w.entry.keepAlive(w.mapped)
 	return w.checkSize()

@@ -30,7 +30,8 @@ func (w *writer) planMoves(edit *table.Edit) (m moves, err error) {
 	}
 	for _, i := range edit.Sel {
 		if !slices.ContainsFunc(assigned, func(ordinal int) bool {
-			return types.Comparer(w.def.Columns[ordinal].Type)(edit.Values[ordinal].Get(int(i)), m.oldKey[ordinal].Get(int(i))) != 0
+			is, was := edit.Values[ordinal].Get(int(i)), m.oldKey[ordinal].Get(int(i))
+			return is.Null != was.Null || !is.Null && types.Comparer(w.def.Columns[ordinal].Type)(is, was) != 0
 		}) {
 			continue
 		}
