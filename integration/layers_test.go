@@ -13,7 +13,7 @@ var layers = []string{
 	"internal/pgerr",
 	"internal/types internal/vector",
 	"internal/function internal/expr internal/ranges internal/codec internal/format",
-	"internal/store internal/keyrange internal/keyscan",
+	"internal/kerberos internal/store internal/keyrange internal/keyscan",
 	"internal/txn",
 	"catalog",
 	"internal/table internal/statistics",

@@ -83,7 +83,7 @@ func (s *Store) dispatch(ctx context.Context, w work, items []int) error {
 			items, err = failed.again, failed.err
 		}
 		if err != nil {
-			if err := r.wait(ctx, &s.config, err); err != nil {
+			if err := r.wait(ctx, s, err); err != nil {
 				return err
 			}
 		}

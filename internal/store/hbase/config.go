@@ -3,14 +3,12 @@ package hbase
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
 	"net"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"pghbase/internal/kerberos"
 	"pghbase/internal/pgerr"
 )
 
@@ -19,11 +17,20 @@ type Config struct {
 	// Quorum is ZooKeeper's "host[:port][,...][/znode]". The port defaults to
 	// 2181 and the znode to /hbase.
 	Quorum string
-	// User is the name that HBase sees; the default is "pghbase".
+	// User is the name that HBase sees without Kerberos; the default is "pghbase".
 	User string
-	// ConnectTimeout is how long a server may be unreachable; the default is 5 s.
+	// Kerberos, unless nil, is demanded of every server.
+	Kerberos *kerberos.Config
+	// The servers' principals are both hbase/_HOST by default.
+	MasterPrincipal, RegionServerPrincipal string
+	// Protection is the set of levels that will do, or empty for all. The strongest that a server offers is used.
+	Protection kerberos.Protection
+	// TLS, unless nil, is demanded of every server but ZooKeeper.
+	TLS *TLS
+	// ConnectTimeout is how long a server may be unreachable, if none can take over from it; the default is 5 s.
 	ConnectTimeout time.Duration
-	// RetryTimeout is how long a region may be moving or busy; the default is 30 s.
+	// RetryTimeout is how long a region may be moving, busy or in recovery. The
+	// default is 3 minutes, twice what ZooKeeper takes by default to notice a death.
 	RetryTimeout time.Duration
 	// CallTimeout is how long a live server may take over one call; the default is 60 s.
 	CallTimeout time.Duration
@@ -39,12 +46,27 @@ const (
 func (c Config) withDefaults() Config {
 	c.User = cmp.Or(c.User, "pghbase")
 	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, 5*time.Second)
-	c.RetryTimeout = cmp.Or(c.RetryTimeout, 30*time.Second)
+	c.RetryTimeout = cmp.Or(c.RetryTimeout, 3*time.Minute)
 	c.CallTimeout = cmp.Or(c.CallTimeout, time.Minute)
 	if c.Dial == nil {
 		c.Dial = new(net.Dialer).DialContext
 	}
 	return c
+}
+
+// check refuses settings that cannot be honoured, before any server is asked.
+func (c Config) check() error {
+	if c.Protection != 0 && c.Kerberos == nil {
+		return pgerr.New(pgerr.InvalidParameterValue, "the protection %v needs Kerberos", c.Protection).WithHint(kerberosHint)
+	}
+	if strings.Contains(c.MasterPrincipal+c.RegionServerPrincipal, ",") {
+		return pgerr.Unsupported("a choice of server principals").WithHint("Name one with --hbase-principal.")
+	}
+	if c.TLS == nil {
+		return nil
+	}
+	_, err := c.TLS.load("")
+	return err
 }
 
 // quorum is ZooKeeper's servers, and the znode under which HBase lives.
@@ -72,55 +94,4 @@ func parseQuorum(text, defaultPort string) (quorum, error) {
 		q.members = append(q.members, net.JoinHostPort(host, port))
 	}
 	return q, nil
-}
-
-// ReadConfig reads the hbase-site.xml in a cluster's configuration directory.
-func ReadConfig(dir string) (Config, error) {
-	path := filepath.Join(dir, "hbase-site.xml")
-	site, err := readSite(path)
-	if err != nil {
-		return Config{}, pgerr.New(pgerr.InvalidParameterValue, "could not read %s: %w", path, err)
-	}
-	if method := site["hbase.security.authentication"]; method != "" && !strings.EqualFold(method, "simple") {
-		return Config{}, pgerr.Unsupported("HBase authentication by %s", method)
-	}
-	if site["hbase.zookeeper.quorum"] == "" {
-		return Config{}, pgerr.New(pgerr.InvalidParameterValue, "%s does not set hbase.zookeeper.quorum", path)
-	}
-	q, err := parseQuorum(site["hbase.zookeeper.quorum"], cmp.Or(site["hbase.zookeeper.property.clientPort"], defaultZooKeeperPort))
-	if err != nil {
-		return Config{}, err
-	}
-	return Config{Quorum: strings.Join(q.members, ",") + cmp.Or(site["zookeeper.znode.parent"], q.znode)}, nil
-}
-
-// readSite returns a Hadoop configuration file's properties, with references
-// such as ${other.property} filled in.
-func readSite(path string) (map[string]string, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var file struct {
-		Properties []struct {
-			Name  string `xml:"name"`
-			Value string `xml:"value"`
-		} `xml:"property"`
-	}
-	if err := xml.Unmarshal(text, &file); err != nil {
-		return nil, err
-	}
-	site := map[string]string{}
-	var references []string
-	for _, p := range file.Properties {
-		site[strings.TrimSpace(p.Name)] = strings.TrimSpace(p.Value)
-	}
-	for name, value := range site {
-		references = append(references, "${"+name+"}", value)
-	}
-	fill := strings.NewReplacer(references...)
-	for name, value := range site {
-		site[name] = fill.Replace(value)
-	}
-	return site, nil
 }

@@ -6,11 +6,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"slices"
 	"time"
 
+	"pghbase/internal/kerberos"
 	"pghbase/internal/store"
 )
 
@@ -38,10 +40,13 @@ type method struct {
 type conn struct {
 	server *server
 	socket net.Conn
-	in     *bufio.Reader
-	out    message
-	reply  reply
-	callID uint32
+	// stream is the socket with whatever secures it.
+	stream     io.ReadWriter
+	protection kerberos.Protection
+	in         *bufio.Reader
+	out        message
+	reply      reply
+	callID     uint32
 	// idleSince is when the connection went back to the pool.
 	idleSince time.Time
 
@@ -53,40 +58,17 @@ type conn struct {
 }
 
 func newConn(sv *server, socket net.Conn) *conn {
-	c := &conn{server: sv, socket: socket}
-	c.in = bufio.NewReaderSize(c, 16<<10)
-	c.out = appendGreeting(nil, sv.service.name, sv.config.User)
 	_ = socket.SetReadDeadline(time.Now().Add(tick)) // a broken socket fails the first call
-	return c
+	return &conn{server: sv, socket: socket}
 }
 
-// appendGreeting writes the preamble and the ConnectionHeader, which have no reply.
-func appendGreeting(m message, service, user string) message {
-	const simpleAuthentication = 0x50
-	m = append(m, 'H', 'B', 'a', 's', 0, simpleAuthentication, 0, 0, 0, 0)
-	start := len(m)
-	m.nest(1, func() { m.string(1, user) }) // user_info.effective_user
-	m.string(2, service)
-	m.string(3, "org.apache.hadoop.hbase.codec.KeyValueCodec")
-	// Servers put a get's cells in a cell block, and bound the reply to a Multi,
-	// only for clients that state a version.
-	m.nest(5, func() { // version_info
-		m.string(1, "2.4.0")
-		m.string(2, "pghbase") // url
-		m.string(3, "")        // revision
-		m.string(4, "")        // user
-		m.string(5, "")        // date
-		m.string(6, "")        // src_checksum
-		m.uint(7, 2)           // version_major
-		m.uint(8, 4)           // version_minor
-	})
-	binary.BigEndian.PutUint32(m[start-4:], uint32(len(m)-start))
-	return m
+func (c *conn) begin(ctx context.Context, m method) {
+	c.ctx, c.method, c.quietSince = ctx, m, time.Time{}
 }
 
 // exchange sends a request and reads c.reply. After an error the connection is of no use.
 func (c *conn) exchange(ctx context.Context, m method, r *request, cells *store.Block) error {
-	c.ctx, c.method, c.quietSince = ctx, m, time.Time{}
+	c.begin(ctx, m)
 	c.callID = (c.callID + 1) & (1<<31 - 1)
 	err := c.send(r)
 	if err == nil {
@@ -128,7 +110,7 @@ func (c *conn) send(r *request) error {
 		return c.writeLarge(*out, r.message, r.cells)
 	}
 	*out = append(append(*out, r.message...), r.cells...)
-	_, err := c.socket.Write(*out)
+	_, err := c.stream.Write(*out)
 	return err
 }
 
@@ -142,7 +124,7 @@ func (c *conn) writeLarge(parts ...[]byte) error {
 			if err := c.socket.SetWriteDeadline(time.Now().Add(c.server.config.ConnectTimeout)); err != nil {
 				return err
 			}
-			if _, err := c.socket.Write(step); err != nil {
+			if _, err := c.stream.Write(step); err != nil {
 				return err
 			}
 		}
@@ -194,12 +176,25 @@ func (c *conn) judgeSilence() error {
 		return nil
 	}
 	c.nextProbe = quiet + config.ConnectTimeout
-	return c.server.connect(c.ctx)
+	// A refusal of our credentials says nothing against a call that is under way.
+	if err := c.server.connect(c.ctx); faultOf(err).remedy != giveUp {
+		return err
+	}
+	return nil
 }
 
 // silence is the error of having waited that long.
 type silence time.Duration
 
 func (s silence) Error() string { return fmt.Sprintf("no answer in %v", time.Duration(s)) }
+
+// abandon closes the connection, and takes back any bytes of a request that the
+// network has not yet carried, which could otherwise arrive minutes later.
+func (c *conn) abandon() {
+	if tcp, ok := c.socket.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0) // fails only if the socket has gone
+	}
+	c.close()
+}
 
 func (c *conn) close() { _ = c.socket.Close() } // nothing is buffered

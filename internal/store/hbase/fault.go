@@ -1,11 +1,16 @@
 package hbase
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"pghbase/internal/pgerr"
@@ -18,7 +23,7 @@ const (
 	giveUp    remedy = iota
 	resend           // try the same server again
 	relocate         // find the region again
-	reconnect        // as relocate, but with little patience: the server does not answer
+	reconnect        // as relocate, but with little patience: the server does not answer, or is failing
 )
 
 // fault is a coded error, with what is needed to decide on another attempt.
@@ -31,6 +36,8 @@ type fault struct {
 	waited time.Duration
 	// class is the simple name of the server's exception, if there was one.
 	class string
+	// down is the server that does not answer, if another might take over from it.
+	down endpoint
 }
 
 func (f *fault) Unwrap() error { return f.error }
@@ -43,12 +50,30 @@ func faultOf(err error) fault {
 	return fault{error: err}
 }
 
+const (
+	kerberosHint = "Give --principal and --keytab, or run kinit and give --hbase-conf."
+	tlsHint      = "Give --hbase-conf, or --hbase-truststore and --hbase-keystore."
+)
+
+var errHungUp = errors.New("the server hung up")
+
+func unknownHost(err error) bool {
+	lookup, ok := errors.AsType[*net.DNSError](err)
+	return ok && lookup.IsNotFound
+}
+
 func unreachable(what string, cause error, began time.Time) *fault {
 	if op, ok := errors.AsType[*net.OpError](cause); ok {
 		cause = op.Err // the rest repeats the address
 	}
+	hint := "Check that it is running, and that no firewall is in the way."
+	if lookup, ok := errors.AsType[*net.DNSError](cause); ok {
+		hint = fmt.Sprintf("The name %s does not resolve on this machine. Add it to DNS or to /etc/hosts.", lookup.Name)
+	} else if errors.Is(cause, io.EOF) || errors.Is(cause, syscall.ECONNRESET) {
+		cause, hint = errHungUp, "A server that requires TLS does that to a plain client. pghbase doctor can tell."
+	}
 	return &fault{
-		error:  pgerr.New(pgerr.UnableToConnect, "could not connect to %s: %v", what, cause),
+		error:  pgerr.New(pgerr.UnableToConnect, "could not connect to %s: %w", what, cause).WithHint("%s", hint),
 		remedy: reconnect, waited: time.Since(began),
 	}
 }
@@ -125,6 +150,14 @@ var refusals = map[string]struct {
 	"RowTooBigException":             {giveUp, pgerr.ProgramLimitExceeded},
 }
 
+// mishaps are what a server throws when its disks, its log or its own life fail under
+// a call. HBase's client tries again after them, but a write may have been logged.
+var mishaps = []string{
+	"IOException", "HBaseIOException", "InterruptedIOException", "TimeoutIOException", "ClosedChannelException",
+	"DamagedWALException", "WALClosedException", "WALSyncTimeoutIOException", "FailedSyncBeforeLogCloseException",
+	"DroppedSnapshotException", "RemoteException", "BlockMissingException",
+}
+
 var missingFamily = regexp.MustCompile(`Column family (.*?) does not exist in region ([^,]*),`)
 
 func (e *exception) fault(thrower string) *fault {
@@ -132,7 +165,16 @@ func (e *exception) fault(thrower string) *fault {
 	if !known {
 		refusal.code = pgerr.FDWError
 	}
+	if slices.Contains(mishaps, e.class) {
+		refusal.remedy = reconnect
+	}
 	err := pgerr.New(refusal.code, "%s: %s", thrower, e.text)
+	switch e.text {
+	case "AccessDeniedException: Authentication is required":
+		err = pgerr.New(pgerr.InvalidAuthorization, "%s requires Kerberos", thrower).WithHint(kerberosHint)
+	case "DoNotRetryIOException: region is read only":
+		err, known = pgerr.New(pgerr.ReadOnlySQLTransaction, "%s: the HBase table is read-only", thrower), true
+	}
 	if names := missingFamily.FindStringSubmatch(e.text); names != nil {
 		err = familyNotFound(names[1], names[2])
 	}
@@ -152,7 +194,7 @@ const (
 
 // wait returns nil when it is time for another attempt after err, and otherwise
 // the error to report.
-func (r *retrier) wait(ctx context.Context, config *Config, err error) error {
+func (r *retrier) wait(ctx context.Context, s *Store, err error) error {
 	f := faultOf(err)
 	if f.remedy == giveUp {
 		return err
@@ -166,9 +208,14 @@ func (r *retrier) wait(ctx context.Context, config *Config, err error) error {
 	} else if r.unreachableSince.IsZero() {
 		r.unreachableSince = began
 	}
-	if time.Since(r.failingSince) >= config.RetryTimeout ||
-		f.remedy == reconnect && time.Since(r.unreachableSince) >= config.ConnectTimeout {
+	if time.Since(r.failingSince) >= s.config.RetryTimeout {
 		return err
+	}
+	if f.remedy == reconnect && time.Since(r.unreachableSince) >= s.config.ConnectTimeout {
+		if !s.hasSuccessor(ctx, f.down) {
+			return cmp.Or(ctx.Err(), err)
+		}
+		r.unreachableSince = time.Now()
 	}
 	pause := r.pause
 	r.pause = min(max(2*pause, firstPause), maxPause)
@@ -183,7 +230,7 @@ func (s *Store) retry(ctx context.Context, attempt func() error) error {
 		if err == nil {
 			return nil
 		}
-		if err := r.wait(ctx, &s.config, err); err != nil {
+		if err := r.wait(ctx, s, err); err != nil {
 			return err
 		}
 	}

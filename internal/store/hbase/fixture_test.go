@@ -10,7 +10,6 @@ import (
 
 	"github.com/tsuna/gohbase/pb"
 	"go.uber.org/goleak"
-	"google.golang.org/protobuf/proto"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
@@ -182,13 +181,6 @@ func (tb table) regionOf(key string) *region {
 	return l.holding([]byte(key))
 }
 
-// raw wraps a hand-written message.
-func raw(m message) proto.Message {
-	wrapper := new(pb.EmptyMsg)
-	wrapper.ProtoReflect().SetUnknown([]byte(m))
-	return wrapper
-}
-
 // order has the master unassign or assign a region.
 func (tb table) order(verb string, r *region) {
 	var m message
@@ -208,39 +200,11 @@ func (tb table) move(key string) {
 }
 
 func (tb table) split(key string) {
-	r := tb.regionOf(key)
-	info := &pb.RegionInfo{RegionId: new(uint64), TableName: parseTableName(tb.name), StartKey: r.Start, EndKey: r.Stop}
-	_, err := fmt.Sscanf(string(r.name[strings.LastIndexByte(string(r.name), ',')+1:]), "%d", info.RegionId)
-	must(tb, err)
-	encoded, err := proto.Marshal(info)
-	must(tb, err)
-	var m message
-	m.bytes(1, encoded)
-	m.string(2, key)
-	must(tb, tb.runProcedure(tb.Context(), "SplitRegion", raw(m)))
+	must(tb, Operator{tb.Store}.Split(tb.Context(), tb.name, []byte(key)))
 }
 
 func (tb table) merge(a, b string) {
-	const byEncodedName, encodedLength = 2, 32
-	var m message
-	for _, key := range []string{a, b} {
-		name := tb.regionOf(key).name
-		m.nest(1, func() {
-			m.uint(1, byEncodedName)
-			m.bytes(2, name[len(name)-1-encodedLength:len(name)-1])
-		})
-	}
-	must(tb, tb.runProcedure(tb.Context(), "MergeTableRegions", raw(m)))
+	must(tb, Operator{tb.Store}.Merge(tb.Context(), tb.name, []byte(a), []byte(b)))
 }
 
-// flush moves the table's cells from memory to files.
-func (tb table) flush() {
-	l, err := tb.readLayout(tb.Context(), tb.name)
-	must(tb, err)
-	for _, r := range l {
-		var call request
-		r.specify(&call.message)
-		admin := tb.server(endpoint{service{"AdminService", "HBase region server", "GetServerInfo"}, r.server.address})
-		must(tb, admin.call(tb.Context(), method{name: "FlushRegion"}, &call, nil, func([]byte) error { return nil }))
-	}
-}
+func (tb table) flush() { must(tb, Operator{tb.Store}.Flush(tb.Context(), tb.name)) }

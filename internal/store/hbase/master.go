@@ -34,6 +34,20 @@ func (s *Store) askMaster(ctx context.Context, name string, question, answer pro
 	})
 }
 
+// raw wraps a hand-written message, for the calls that gohbase has no types for.
+func raw(m message) proto.Message {
+	wrapper := new(pb.EmptyMsg)
+	wrapper.ProtoReflect().SetUnknown([]byte(m))
+	return wrapper
+}
+
+// tellMaster is askMaster for such calls.
+func (s *Store) tellMaster(ctx context.Context, name string, question message) ([]byte, error) {
+	var answer pb.EmptyMsg
+	err := s.askMaster(ctx, name, raw(question), &answer)
+	return answer.ProtoReflect().GetUnknown(), err
+}
+
 func (s *Store) activeMaster(ctx context.Context) (*server, error) {
 	if sv := s.master.Load(); sv != nil {
 		return sv, nil

@@ -116,3 +116,12 @@ func (f *fields) find(number protowire.Number) bool {
 	}
 	return false
 }
+
+// field returns the first field of that number in a message. One that is missing is zero.
+func field(m []byte, number protowire.Number) fields {
+	f := fields{rest: m}
+	if !f.find(number) {
+		return fields{}
+	}
+	return f
+}

@@ -87,7 +87,12 @@ func (s *Store) locate(ctx context.Context, table string, key []byte, find func(
 	if err != nil {
 		return nil, err
 	}
-	if r := find(l, key); r != nil && r.server != nil {
+	return served(find(l, key), table, key)
+}
+
+// served returns the region found for a key, unless there is none or it has no server.
+func served(r *region, table string, key []byte) (*region, error) {
+	if r != nil && r.server != nil {
 		return r, nil
 	}
 	return nil, &fault{remedy: relocate, error: pgerr.New(pgerr.FDWError, "no region of HBase table %q serves key %q", table, string(key))}

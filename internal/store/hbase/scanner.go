@@ -103,7 +103,7 @@ func (s *scanner) fetch() fetched {
 		switch {
 		case err != nil:
 			s.closeCursor()
-			if err := r.wait(s.ctx, &s.store.config, err); err != nil {
+			if err := r.wait(s.ctx, s.store, err); err != nil {
 				return fetched{err: err}
 			}
 		case block != nil && block.Len() > 0:

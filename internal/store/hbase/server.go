@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"pghbase/internal/kerberos"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 )
@@ -19,11 +20,15 @@ const (
 )
 
 // service is a set of methods, one of which does nothing when its request is empty.
-type service struct{ name, role, ping string }
+type service struct {
+	name, role, ping string
+	// peers is the znode that lists the servers which could take over from one.
+	peers string
+}
 
 var (
-	clientService = service{"ClientService", "HBase region server", "Multi"}
-	masterService = service{"MasterService", "HBase master", "IsMasterRunning"}
+	clientService = service{"ClientService", "HBase region server", "Multi", "rs"}
+	masterService = service{"MasterService", "HBase master", "IsMasterRunning", "backup-masters"}
 )
 
 type endpoint struct {
@@ -39,6 +44,8 @@ type server struct {
 	endpoint
 	config *Config
 	life   context.Context
+	// login is nil without Kerberos.
+	login *kerberos.Login
 
 	mu   sync.Mutex
 	idle []*conn
@@ -58,13 +65,17 @@ func (sv *server) call(ctx context.Context, m method, r *request, cells *store.B
 	}
 	if err = c.exchange(ctx, m, r, cells); err == nil {
 		if thrown := c.reply.exception; thrown != nil {
-			sv.put(c)
+			if thrown.class == "RequestTooBigException" { // after which the server hangs up
+				c.close()
+			} else {
+				sv.put(c)
+			}
 			return thrown.fault(sv.String())
 		}
 		err = parse(c.reply.body)
 	}
 	if err != nil {
-		c.close()
+		c.abandon()
 		return sv.lost(ctx, err)
 	}
 	sv.put(c)
@@ -83,7 +94,7 @@ func (sv *server) take(ctx context.Context, once bool) (*conn, error) {
 		outage, ends := sv.outage, sv.outageEnds
 		sv.mu.Unlock()
 		if time.Now().Before(ends) {
-			return nil, &fault{error: outage, remedy: reconnect}
+			return nil, &fault{error: outage, remedy: reconnect, down: sv.endpoint}
 		}
 		return sv.dial(ctx)
 	}
@@ -137,6 +148,10 @@ func (sv *server) dial(ctx context.Context) (*conn, error) {
 		return nil, sv.unreachable(ctx, err, began)
 	}
 	c := newConn(sv, socket)
+	if err := c.open(ctx); err != nil {
+		c.close()
+		return nil, sv.unreachable(ctx, err, began)
+	}
 	return c, sv.ping(ctx, c, began)
 }
 
@@ -164,6 +179,13 @@ func (sv *server) unreachable(ctx context.Context, cause error, began time.Time)
 	if err := sv.stopped(ctx); err != nil {
 		return err
 	}
+	// Connections that are already secured stay good.
+	if ours, ok := errors.AsType[*fault](cause); ok {
+		return ours
+	}
+	if refusal := sv.insecure(cause); refusal != nil {
+		return refusal
+	}
 	sv.dropIdle()
 	if thrown, ok := errors.AsType[*exception](cause); ok {
 		refusal := thrown.fault(sv.String())
@@ -171,6 +193,9 @@ func (sv *server) unreachable(ctx context.Context, cause error, began time.Time)
 		return refusal
 	}
 	f := unreachable(sv.String(), cause, began)
+	if !unknownHost(cause) {
+		f.down = sv.endpoint
+	}
 	if timeout := sv.config.ConnectTimeout; f.waited >= timeout {
 		// The server's regions may have moved long ago. The caller gets a moment
 		// more to look for them, in which it will not wait for this server again.
@@ -180,6 +205,18 @@ func (sv *server) unreachable(ctx context.Context, cause error, began time.Time)
 		sv.outage, sv.outageEnds = f.error, time.Now().Add(timeout/2)
 	}
 	return f
+}
+
+// insecure returns nil unless Kerberos or TLS ended the connection. That is final:
+// another try would hide an attack, or a mistake in the settings.
+func (sv *server) insecure(cause error) *fault {
+	verdict, ok := errors.AsType[*pgerr.Error](cause)
+	if !ok {
+		if verdict = tlsFailure(cause); verdict == nil {
+			return nil
+		}
+	}
+	return &fault{error: pgerr.New(verdict.Code, "%v: %w", sv.endpoint, verdict).WithHint("%s", verdict.Hint)}
 }
 
 // lost describes a failure after a request may have been sent.
@@ -194,6 +231,10 @@ func (sv *server) lost(ctx context.Context, cause error) error {
 	if probe, ok := errors.AsType[*fault](cause); ok {
 		probe.mayHaveRun = true
 		return probe
+	}
+	if breach := sv.insecure(cause); breach != nil {
+		breach.mayHaveRun = true
+		return breach
 	}
 	if errors.Is(cause, errMalformed) {
 		return &fault{error: pgerr.New(pgerr.FDWError, "%v sent a %w", sv.endpoint, cause), mayHaveRun: true}

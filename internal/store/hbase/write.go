@@ -164,7 +164,7 @@ func (w *multiWrite) judge(sv *server, writes []group, verdicts []verdict, faile
 		case v.exception != nil:
 			err := v.exception.fault(sv.String())
 			w.doubt(action, err)
-			failed.add(action.region, err, action.items...)
+			failed.add(action.region, neverAgain(err), action.items...)
 		case v.processed:
 			w.settle(action, store.Applied)
 		default:

@@ -10,7 +10,7 @@ import (
 	"log"
 	"net"
 	"path"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,57 +25,101 @@ const (
 	masterZnode = "master"
 )
 
-// lookUp returns the address in a znode. It asks every member at once, so that
-// a dead one costs nothing; lookups are rare, and no session is kept.
+// lookUp returns the address in a znode.
 func (s *Store) lookUp(ctx context.Context, name string) (string, error) {
-	if s.life.Err() != nil {
-		return "", errClosed
-	}
-	type result struct {
-		data []byte
-		err  error
-	}
-	began, znode := time.Now(), path.Join(s.quorum.znode, name)
-	asking, cancel := context.WithTimeout(ctx, s.config.ConnectTimeout)
-	defer cancel()
-	results := make(chan result, len(s.quorum.members))
-	for _, member := range s.quorum.members {
-		go func() {
-			data, err := s.readZnode(asking, member, znode)
-			results <- result{data, err}
-		}()
-	}
-	who := "ZooKeeper at " + strings.Join(s.quorum.members, ",")
-	var r result
-	for range s.quorum.members {
-		if r = <-results; r.err == nil || errors.Is(r.err, zk.ErrNoNode) {
-			break
-		}
-	}
-	switch {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case errors.Is(r.err, zk.ErrNoNode):
-		return "", &fault{remedy: reconnect, error: pgerr.New(pgerr.UnableToConnect, "%s has no znode %s", who, znode).
+	znode := path.Join(s.quorum.znode, name)
+	data, err := askZooKeeper(ctx, s, s.quorum.members, func(session *zk.Conn) ([]byte, error) {
+		data, _, err := session.Get(znode)
+		return data, err
+	})
+	if errors.Is(err, zk.ErrNoNode) {
+		return "", &fault{remedy: reconnect, error: pgerr.New(pgerr.UnableToConnect, "%s has no znode %s", zooKeeperAt(s.quorum.members), znode).
 			WithHint("Check that HBase is running, and that its zookeeper.znode.parent is %s.", s.quorum.znode)}
-	case r.err != nil && asking.Err() != nil:
-		return "", unreachable(who, silence(s.config.ConnectTimeout), began)
-	case r.err != nil:
-		return "", unreachable(who, r.err, began)
+	} else if err != nil {
+		return "", err
 	}
-	address, ok := parseZnode(r.data)
+	address, ok := parseZnode(data)
 	if !ok {
-		return "", &fault{remedy: reconnect, error: pgerr.New(pgerr.UnableToConnect, "znode %s of %s names no server", znode, who)}
+		return "", &fault{remedy: reconnect, error: pgerr.New(pgerr.UnableToConnect, "znode %s of %s names no server", znode, zooKeeperAt(s.quorum.members))}
 	}
 	return address, nil
 }
 
-// readZnode dials for the library, which would hide the reason for a failure and try for ever.
-func (s *Store) readZnode(ctx context.Context, member, znode string) ([]byte, error) {
+// registered returns the addresses of a service's peers. Their znodes are named host,port,start.
+func (s *Store) registered(ctx context.Context, of service) (addresses []string, _ error) {
+	names, err := askZooKeeper(ctx, s, s.quorum.members, func(session *zk.Conn) ([]string, error) {
+		names, _, err := session.Children(path.Join(s.quorum.znode, of.peers))
+		return names, err
+	})
+	for _, name := range names {
+		if parts := strings.Split(name, ","); len(parts) == 3 {
+			addresses = append(addresses, net.JoinHostPort(parts[0], parts[1]))
+		}
+	}
+	return addresses, err
+}
+
+// hasSuccessor reports whether it is worth waiting for the cluster to replace a
+// server: whether ZooKeeper answers, and knows of another that could do its work.
+func (s *Store) hasSuccessor(ctx context.Context, down endpoint) bool {
+	if down.service.peers == "" {
+		return false
+	}
+	select {
+	case <-ctx.Done():
+		return false
+	case r := <-s.lookups.DoChan("/"+down.service.peers, func() (any, error) { return s.registered(s.life, down.service) }):
+		return slices.ContainsFunc(r.Val.([]string), func(address string) bool { return address != down.address })
+	}
+}
+
+func zooKeeperAt(members []string) string { return "ZooKeeper at " + strings.Join(members, ",") }
+
+// askZooKeeper asks every member at once, so that a dead one costs nothing.
+// Questions are rare, and no session is kept.
+func askZooKeeper[T any](ctx context.Context, s *Store, members []string, ask func(*zk.Conn) (T, error)) (none T, _ error) {
+	if s.life.Err() != nil {
+		return none, errClosed
+	}
+	type result struct {
+		answer T
+		err    error
+	}
+	began := time.Now()
+	asking, cancel := context.WithTimeout(ctx, s.config.ConnectTimeout)
+	defer cancel()
+	results := make(chan result, len(members))
+	for _, member := range members {
+		go func() {
+			var r result
+			r.err = s.inSession(asking, member, func(session *zk.Conn) (err error) { r.answer, err = ask(session); return err })
+			results <- r
+		}()
+	}
+	var r result
+	for range members {
+		if r = <-results; r.err == nil || errors.Is(r.err, zk.ErrNoNode) {
+			return r.answer, r.err
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return none, ctx.Err()
+	case errors.Is(r.err, zk.ErrNoAuth):
+		return none, pgerr.New(pgerr.InsufficientPrivilege, "%s does not let us read HBase's znodes", zooKeeperAt(members)).
+			WithHint("HBase leaves those that clients need readable by all. Check their ACLs.")
+	case asking.Err() != nil:
+		r.err = silence(s.config.ConnectTimeout)
+	}
+	return none, unreachable(zooKeeperAt(members), r.err, began)
+}
+
+// inSession dials for the library, which would hide the reason for a failure and try for ever.
+func (s *Store) inSession(ctx context.Context, member string, use func(*zk.Conn) error) error {
 	const maxZnodeBytes = 1 << 20
 	socket, err := s.config.Dial(ctx, "tcp", member)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	hangUp := func() { _ = socket.Close() }
 	defer hangUp()
@@ -84,14 +128,13 @@ func (s *Store) readZnode(ctx context.Context, member, znode string) ([]byte, er
 		zk.WithDialer(func(string, string, time.Duration) (net.Conn, error) { return socket, nil }),
 		zk.WithLogger(log.New(io.Discard, "", 0)), zk.WithMaxBufferSize(maxZnodeBytes))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer session.Close()
-	data, _, err := session.Get(znode)
-	if errors.Is(err, zk.ErrNoServer) {
+	if err = use(session); errors.Is(err, zk.ErrNoServer) {
 		err = fmt.Errorf("%s did not start a session", member)
 	}
-	return data, err
+	return err
 }
 
 // parseZnode reads 0xFF, a length, the writer's name, "PBUF", and a message
@@ -103,13 +146,8 @@ func parseZnode(data []byte) (address string, ok bool) {
 	}
 	start := prefix + int(binary.BigEndian.Uint32(data[1:]))
 	data, ok = bytes.CutPrefix(data[min(start, len(data)):], []byte("PBUF"))
-	f := fields{rest: data}
-	if !ok || !f.find(1) {
+	if !ok {
 		return "", false
 	}
-	host, port := fields{rest: f.bytes}, fields{rest: f.bytes}
-	if !host.find(1) || !port.find(2) {
-		return "", false
-	}
-	return net.JoinHostPort(string(host.bytes), strconv.FormatUint(port.uint, 10)), true
+	return addressIn(field(data, 1).bytes)
 }
