@@ -12,7 +12,7 @@ build:
 	go build -o bin/pghbase ./cmd/pghbase
 
 test: $(SERVERS)
-	scripts/require java maven postgres
+	scripts/require java maven postgres kerberos
 	$(SERVERS) test go test -count=1 -timeout=30m $(FLAGS) $(PKG)
 
 servers: $(SERVERS)

@@ -39,7 +39,7 @@ func Admit(ctx context.Context, base *mapped.Table, def *catalog.Index, site own
 	}
 	refusal := pgerr.New(pgerr.ObjectNotInPrerequisiteState, "an index on foreign table %q can have only one key, of one cell, and no INCLUDE", name)
 	if expires {
-		return false, refusal.WithDetail("A column family of its HBase table has a TTL, and cells expire unseen.")
+		return false, refusal.WithDetail("A column family of its HBase table has a TTL, and cells expire unseen; or the gateway lacks the permission C that shows whether it has.")
 	}
 	return false, refusal.WithDetail("A deleted cell uncovers an older one unseen.").
 		WithHint("If no cell of the table is ever deleted, map it with no_deletes 'true'.")

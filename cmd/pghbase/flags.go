@@ -18,13 +18,10 @@ const passwordVariable = "PGHBASE_PASSWORD"
 
 // flags are those of both commands.
 type flags struct {
+	clusterFlags
 	Listen        string `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Where clients connect (default: ${default})."`
-	HBase         string `name:"hbase" xor:"store" placeholder:"QUORUM[/ZNODE]" help:"The cluster's ZooKeeper servers, each host[:port], with commas between."`
-	HBaseConf     string `name:"hbase-conf" xor:"store" type:"existingdir" placeholder:"DIR" help:"A directory with the cluster's hbase-site.xml."`
 	Data          string `xor:"store" type:"path" placeholder:"DIR" help:"With no HBase, where the embedded store is: ./pghbase-data for serve, a temporary directory for demo."`
-	Namespace     string `default:"pghbase" help:"The HBase namespace of the gateway's own tables."`
 	Files         string `type:"existingdir" placeholder:"DIR" help:"The directory under which SQL may read files."`
-	HBaseUser     string `name:"hbase-user" default:"pghbase" help:"The user name that HBase sees."`
 	TLSCert       string `name:"tls-cert" type:"path" placeholder:"FILE" help:"The TLS certificate, in PEM. Off loopback, one is generated if none is given."`
 	TLSKey        string `name:"tls-key" type:"path" placeholder:"FILE" help:"Its private key."`
 	TLSGenerate   bool   `name:"tls-generate" help:"Write a self-signed certificate and its key to those files, if neither exists."`
@@ -35,17 +32,13 @@ type flags struct {
 
 // openStore takes defaultData if no store is named.
 func (f *flags) openStore(ctx context.Context, defaultData string) (store.Store, error) {
-	if f.HBase == "" && f.HBaseConf == "" {
+	if !f.namesHBase() {
 		return embedded.Open(cmp.Or(f.Data, defaultData))
 	}
-	config := hbase.Config{Quorum: f.HBase}
-	if f.HBaseConf != "" {
-		var err error
-		if config, err = hbase.ReadConfig(f.HBaseConf); err != nil {
-			return nil, err
-		}
+	config, err := f.hbaseConfig()
+	if err != nil {
+		return nil, err
 	}
-	config.User = f.HBaseUser
 	return hbase.Open(ctx, config)
 }
 

@@ -11,8 +11,9 @@ import (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Serve clients until interrupted."`
-	Demo  demoCommand  `cmd:"" help:"Roll generated logs up into bills, then serve them."`
+	Serve  serveCommand  `cmd:"" help:"Serve clients until interrupted."`
+	Demo   demoCommand   `cmd:"" help:"Roll generated logs up into bills, then serve them."`
+	Doctor doctorCommand `cmd:"" help:"Check that an HBase cluster can be reached and used, and say what to do if not."`
 }
 
 func main() {
@@ -27,5 +28,5 @@ func main() {
 		kong.DefaultEnvars("PGHBASE"),
 		kong.ShortUsageOnError(),
 		kong.BindTo(ctx, (*context.Context)(nil)))
-	cli.FatalIfErrorf(cli.Run())
+	cli.FatalIfErrorf(withHint(cli.Run()))
 }

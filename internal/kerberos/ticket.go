@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -88,6 +89,10 @@ func (c Config) fromKeytab(realms *config.Config) (*ticket, error) {
 	if first := keys.Entries[0].Principal; c.Principal == "" {
 		name.NameString, realm = first.Components, first.Realm
 	}
+	// The library takes the key that was written last, where the KDC takes the highest version.
+	for i := range keys.Entries {
+		keys.Entries[i].Timestamp = time.Unix(int64(keys.Entries[i].KVNO), 0)
+	}
 	// Active Directory does not negotiate FAST in the way that the library expects.
 	kdc := client.NewWithKeytab(name.PrincipalNameString(), realm, keys, realms, client.DisablePAFXFAST(true))
 	request, err := messages.NewASReqForTGT(realm, realms, kdc.Credentials.CName())
@@ -138,7 +143,12 @@ func readCache(path string) (cache *credentials.CCache, err error) {
 			err = errors.New("the file is cut short or damaged")
 		}
 	}()
-	return credentials.LoadCCache(path)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	cache = new(credentials.CCache)
+	return cache, cache.Unmarshal(slices.Clip(data))
 }
 
 // renew has the KDC extend a ticket that has not yet expired.

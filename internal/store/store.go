@@ -21,7 +21,8 @@ type Store interface {
 	Get(ctx context.Context, read Read, keys [][]byte) (*Block, error)
 	// Write applies mutations to distinct rows, each atomically, in no set order.
 	// It returns an outcome for each one even when it also returns an error. A
-	// mutation whose reply was lost is Unknown and is never sent again.
+	// mutation whose reply was lost is Unknown and is never sent again, unless it
+	// is Idempotent and its row shows what became of it.
 	Write(ctx context.Context, table string, mutations []Mutation) ([]Outcome, error)
 	// Increment adds to an 8-byte counter at most once, and returns the sum.
 	Increment(ctx context.Context, table string, row []byte, column Column, delta int64) (int64, error)

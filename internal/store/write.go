@@ -6,6 +6,9 @@ type Mutation struct {
 	Changes []Change
 	// If, when not empty, must all hold at the moment of the write. It needs Changes.
 	If []Condition
+	// Idempotent says that to find the changes in the row is as good as to have made
+	// them. It suits only puts and deletes of whole cells, on the store's clock.
+	Idempotent bool
 }
 
 // Change puts or deletes. A mutation must not both put and delete a cell at

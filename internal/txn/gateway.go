@@ -21,6 +21,8 @@ const (
 	trustFor = time.Second
 	// giveUpAfter is how long a caller waits for a heartbeat.
 	giveUpAfter = 30 * time.Second
+	// recoverWithin replaces that while the cluster finds the state row another server.
+	recoverWithin = 3 * time.Minute
 	// tries is how often a write that is safe to repeat is sent before its error is reported.
 	tries = 3
 )

@@ -2,6 +2,7 @@ package txn
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -22,16 +23,23 @@ func newBeat() *beat { return &beat{done: make(chan struct{})} }
 func (m *member) await(ctx context.Context, b *beat) error {
 	timer := time.NewTimer(giveUpAfter)
 	defer timer.Stop()
-	select {
-	case <-b.done:
-		return b.err
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-timer.C:
+	for waited := giveUpAfter; ; waited += giveUpAfter {
+		select {
+		case <-b.done:
+			return b.err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-timer.C:
+		}
+		m.g.mu.Lock()
+		trouble := m.trouble
+		m.g.mu.Unlock()
+		// A store that outwaits our own limit, rather than fail, expects the row back.
+		if waited >= recoverWithin || !errors.Is(trouble, context.DeadlineExceeded) {
+			return pgerr.New(pgerr.ConnectionFailure, "HBase table %q does not answer: %v", m.g.state.row.Table, trouble)
+		}
+		timer.Reset(giveUpAfter)
 	}
-	m.g.mu.Lock()
-	defer m.g.mu.Unlock()
-	return pgerr.New(pgerr.ConnectionFailure, "HBase table %q does not answer: %v", m.g.state.row.Table, m.trouble)
 }
 
 // run sends heartbeats until the member's life ends.

@@ -56,7 +56,8 @@ func (s *Store) readLayout(ctx context.Context, table string) (layout, error) {
 	name := strings.TrimPrefix(table, defaultNamespace+":")
 	c := cursor{region: meta, ranges: []store.Range{{Start: []byte(name), Stop: []byte(name + " ,,")}}, scan: &store.Scan{
 		Read: store.Read{Columns: []store.Column{
-			{Family: "info", Qualifier: "regioninfo"}, {Family: "info", Qualifier: "server"}, {Family: "table", Qualifier: "state"},
+			{Family: "info", Qualifier: "regioninfo"}, {Family: "info", Qualifier: "server"},
+			{Family: "info", Qualifier: "serverstartcode"}, {Family: "table", Qualifier: "state"},
 		}},
 	}}
 	defer c.close()
@@ -98,6 +99,8 @@ func (s *Store) parseMetaRow(table string, row store.Row) (*region, error) {
 			if len(cell.Value) > 0 {
 				r.server = s.server(endpoint{clientService, string(cell.Value)})
 			}
+		case "serverstartcode":
+			r.serverStart = string(cell.Value)
 		case "regioninfo":
 			var info pb.RegionInfo
 			if err := proto.Unmarshal(bytes.TrimPrefix(cell.Value, []byte("PBUF")), &info); err != nil {

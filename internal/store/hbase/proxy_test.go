@@ -129,11 +129,12 @@ func (p *proxy) dial(ctx context.Context, network, address string) (net.Conn, er
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.sockets, p.target = append(p.sockets, accepted), address
+	p.sockets = append(p.sockets, accepted)
 	go p.serve(accepted, address)
 	return client, nil
 }
 
+// lastTarget is the address of the region server.
 func (p *proxy) lastTarget() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -157,7 +158,13 @@ func (p *proxy) serve(client net.Conn, address string) {
 	defer upstream.Close()
 	const preamble = 6
 	_, _ = io.CopyN(upstream, client, preamble)
-	_, _ = upstream.Write(readFrame(client))
+	header := readFrame(client)
+	if bytes.Contains(header, []byte(clientService.name)) {
+		p.mu.Lock()
+		p.target = address
+		p.mu.Unlock()
+	}
+	_, _ = upstream.Write(header)
 	for request := readFrame(client); request != nil; request = readFrame(client) {
 		if p.frozen.Load() {
 			continue

@@ -17,7 +17,9 @@ type region struct {
 	name []byte
 	// server is nil while the region is assigned to none.
 	server *server
-	stale  atomic.Bool
+	// serverStart tells one run of the server from the next.
+	serverStart string
+	stale       atomic.Bool
 }
 
 // noting returns err, and first marks the region to be looked up again if err calls for that.

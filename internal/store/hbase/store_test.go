@@ -231,6 +231,20 @@ func TestReadConfig(t *testing.T) {
 	failsWith(t, err, pgerr.InvalidParameterValue, "hbase-site.xml")
 	_, err = read(property("hbase.zookeeper.quorum", "a:port"))
 	failsWith(t, err, pgerr.InvalidParameterValue, "a:port")
-	_, err = read(property("hbase.security.authentication", "kerberos"))
-	failsWith(t, err, pgerr.FeatureNotSupported, "kerberos")
+	_, err = read(property("hbase.security.authentication", "digest"))
+	failsWith(t, err, pgerr.FeatureNotSupported, "digest")
+	_, err = read(property("hbase.rpc.tls.ocsp", "true"))
+	failsWith(t, err, pgerr.FeatureNotSupported, "ocsp")
+	_, err = read(`<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="security.xml"/>`)
+	failsWith(t, err, pgerr.FeatureNotSupported, "XInclude")
+	_, err = read(property("hbase.security.authentication", "kerberos") + property("hbase.rpc.protection", "secrecy"))
+	failsWith(t, err, pgerr.InvalidParameterValue, "secrecy")
+
+	config, err = read(property("hbase.zookeeper.quorum", "a") + property("hbase.client.zookeeper.quorum", "b") +
+		property("hbase.security.authentication", "KERBEROS") + property("hbase.rpc.protection", "integrity, PRIVACY") +
+		property("hbase.regionserver.kerberos.principal", "rs/_HOST@R") + property("hbase.client.keytab.file", "k") +
+		property("hbase.client.netty.tls.enabled", "true") + property("hbase.rpc.tls.keystore.location", "s"))
+	must(t, err)
+	equal(t, "settings", []any{config.Quorum, config.Protection, config.MasterPrincipal, config.Kerberos.Keytab, config.TLS.KeyStore},
+		[]any{"b:2181/hbase", "privacy or integrity", "rs/_HOST@R", "k", "s"})
 }

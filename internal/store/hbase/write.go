@@ -3,6 +3,7 @@ package hbase
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
@@ -21,7 +22,12 @@ var writeMethod = method{name: "Multi", once: true}
 // Write implements store.Store.
 func (s *Store) Write(ctx context.Context, table string, mutations []store.Mutation) ([]store.Outcome, error) {
 	parts := []store.Exchange{{Read: store.Read{Table: table}, Mutations: mutations}}
-	err := s.Exchange(ctx, parts)
+	w := newMultiWrite(parts)
+	defer w.release()
+	err := s.exchange(ctx, w)
+	if err != nil {
+		err = s.resolve(ctx, w, err)
+	}
 	return parts[0].Outcomes, err
 }
 
@@ -29,6 +35,10 @@ func (s *Store) Write(ctx context.Context, table string, mutations []store.Mutat
 func (s *Store) Exchange(ctx context.Context, parts []store.Exchange) error {
 	w := newMultiWrite(parts)
 	defer w.release()
+	return s.exchange(ctx, w)
+}
+
+func (s *Store) exchange(ctx context.Context, w *multiWrite) error {
 	items := make([]int, 0, len(w.outcomes))
 	for item := range w.outcomes {
 		mutation := w.mutation(item)
@@ -42,7 +52,7 @@ func (s *Store) Exchange(ctx context.Context, parts []store.Exchange) error {
 		}
 	}
 	err := s.dispatch(ctx, w, items)
-	for i := 0; i < len(parts) && err == nil; i++ {
+	for i := 0; i < len(w.parts) && err == nil; i++ {
 		if p := &w.parts[i]; p.ReadBack {
 			p.Rows, err = gather(p.Table, w.rows[p.first:][:len(p.Mutations)])
 		}
@@ -56,6 +66,8 @@ type multiWrite struct {
 	parts    []part
 	partOf   []int32
 	outcomes []store.Outcome
+	// doubted has the region to which each item of unknown outcome was sent.
+	doubted sync.Map
 }
 
 type part struct {
@@ -215,6 +227,9 @@ func (w *multiWrite) settle(action group, outcome store.Outcome) {
 func (w *multiWrite) doubt(action group, err error) {
 	if faultOf(action.region.noting(err)).mayHaveRun {
 		w.settle(action, store.Unknown)
+		for _, item := range action.items {
+			w.doubted.Store(item, action.region)
+		}
 	}
 }
 

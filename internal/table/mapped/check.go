@@ -29,6 +29,11 @@ func (t *Table) Check(ctx context.Context) error {
 		}
 		found, err = t.store.DescribeTable(ctx, t.name)
 	}
+	// HBase shows a table's definition only to those who may change it. The sample
+	// then finds a missing family.
+	if pgerr.Is(err, pgerr.InsufficientPrivilege) {
+		return t.checkSample(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,8 @@ func (e *entry) readsValue() bool {
 // row if needsRow says so. The result shares the entry's lists.
 func (e *entry) mutation(t *Table, key []byte, row store.Row) store.Mutation {
 	m := store.Mutation{Row: key, Changes: slices.Clip(e.cells), If: slices.Clip(e.read)}
+	// A rival who read the same, or also found no row, may have written the same.
+	m.Idempotent = len(e.read) == 0 && (e.empty == "" || !e.tolerant)
 	if e.present != "" && !e.readsValue() {
 		if len(row) > 0 {
 			e.witness = new(entry).survivor(row, e.present)

@@ -7,6 +7,7 @@ import (
 
 	"pghbase/internal/keyrange"
 	"pghbase/internal/keyscan"
+	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
 )
@@ -14,9 +15,12 @@ import (
 // Promises returns the options server_timestamps and no_deletes.
 func (t *Table) Promises() (serverTimestamps, noDeletes bool) { return t.serverTimestamps, t.noDeletes }
 
-// Expires reports whether a mapped family has a TTL.
+// Expires reports whether a mapped family has a TTL, or may have one that we are not allowed to see.
 func (t *Table) Expires(ctx context.Context) (bool, error) {
 	found, err := t.store.DescribeTable(ctx, t.name)
+	if pgerr.Is(err, pgerr.InsufficientPrivilege) {
+		return true, nil
+	}
 	return slices.ContainsFunc(found.Families, func(f store.Family) bool { return f.TTL > 0 && slices.Contains(t.families, f.Name) }), err
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -35,6 +36,9 @@ type HBaseConfig struct {
 	ScannerLease time.Duration
 	// Properties are added to hbase-site.xml, and win over ours.
 	Properties map[string]string
+	// KDC, if set, makes HBase demand Kerberos, and run as hbase/localhost with Keytab.
+	KDC    *KDC
+	Keytab string
 }
 
 // HBase is a master, a region server and ZooKeeper in one JVM.
@@ -63,7 +67,7 @@ func JavaFlags() []string {
 
 // StartHBase returns once HBase serves requests. The caller stops it.
 func StartHBase(ctx context.Context, config HBaseConfig) (*HBase, error) {
-	jars, err := Classpath(ctx, cmp.Or(config.Profile, PlainHBase))
+	jars, err := Classpath(ctx, cmp.Or(config.Profile, testProfile()))
 	if err != nil {
 		return nil, err
 	}
@@ -79,17 +83,25 @@ func StartHBase(ctx context.Context, config HBaseConfig) (*HBase, error) {
 	if err := writeConfiguration(h.ConfDir, config.properties(masterPort, regionPort)); err != nil {
 		return nil, err
 	}
-	args := append(JavaFlags(), "-Xmx"+cmp.Or(config.Heap, "2g"), "-XX:+ExitOnOutOfMemoryError", "-cp", h.Classpath)
-	if !config.FullJIT {
-		args = append(args, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
-	}
-	args = append(args, "org.apache.hadoop.hbase.master.HMaster", "start")
 	h.process = process{name: "HBase", log: filepath.Join(config.Dir, "hbase.log"),
-		cmd: exec.Command("java", args...), stopSignal: syscall.SIGTERM}
+		cmd: config.java(h.Classpath, masterClass, "start"), stopSignal: syscall.SIGTERM}
 	if err := h.start(ctx, h.ready); err != nil {
 		return nil, err
 	}
 	return h, nil
+}
+
+const masterClass = "org.apache.hadoop.hbase.master.HMaster"
+
+func (c HBaseConfig) java(classpath string, classAndArgs ...string) *exec.Cmd {
+	args := append(JavaFlags(), "-Xmx"+cmp.Or(c.Heap, "2g"), "-XX:+ExitOnOutOfMemoryError", "-cp", classpath)
+	if !c.FullJIT {
+		args = append(args, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+	}
+	if c.KDC != nil {
+		args = append(args, "-Djava.security.krb5.conf="+c.KDC.Krb5Conf)
+	}
+	return exec.Command("java", append(args, classAndArgs...)...)
 }
 
 // Kill ends HBase without waiting for it to flush, which suits data about to be removed.
@@ -141,6 +153,12 @@ func (c HBaseConfig) properties(masterPort, regionPort int) map[string]string {
 	if c.Profile == WithPhoenix {
 		p["hbase.regionserver.wal.codec"] = "org.apache.hadoop.hbase.regionserver.wal.IndexedWALEditCodec"
 	}
+	if c.KDC != nil {
+		p["hbase.security.authentication"] = "kerberos"
+		for _, role := range []string{"master", "regionserver"} {
+			p["hbase."+role+".keytab.file"], p["hbase."+role+".kerberos.principal"] = c.Keytab, "hbase/_HOST@"+Realm
+		}
+	}
 	maps.Copy(p, c.Properties)
 	return p
 }
@@ -155,6 +173,16 @@ log4j.appender.console.layout.ConversionPattern=%d{ISO8601} %p %c{1}: %m%n
 `
 
 func writeConfiguration(dir string, properties map[string]string) error {
+	// HBase hangs as it starts unless Hadoop has this in a file of its own.
+	core := map[string]string{"hadoop.security.authentication": cmp.Or(properties["hbase.security.authentication"], "simple")}
+	return errors.Join(
+		WriteSite(filepath.Join(dir, "hbase-site.xml"), properties),
+		WriteSite(filepath.Join(dir, "core-site.xml"), core),
+		os.WriteFile(filepath.Join(dir, "log4j.properties"), []byte(logging), 0o644))
+}
+
+// WriteSite writes a Hadoop configuration file, and its directory.
+func WriteSite(path string, properties map[string]string) error {
 	type property struct {
 		Name  string `xml:"name"`
 		Value string `xml:"value"`
@@ -170,11 +198,8 @@ func writeConfiguration(dir string, properties map[string]string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(dir, "hbase-site.xml"), text, 0o644); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, "log4j.properties"), []byte(logging), 0o644)
+	return os.WriteFile(path, text, 0o644)
 }

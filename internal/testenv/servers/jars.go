@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	_ "embed" // for the pom
@@ -26,9 +27,20 @@ const (
 	WithTPCH Profile = "tpch"
 )
 
+// testProfile is the HBase that runs unless one is asked for.
+func testProfile() Profile {
+	if version := os.Getenv(VersionVariable); version != "" && version != "2.6" {
+		return Profile("hbase-" + version)
+	}
+	return PlainHBase
+}
+
 // Classpath returns the Java class path of a profile. The first call has Maven
 // fetch the jars into the user's cache directory, which all checkouts share.
 func Classpath(ctx context.Context, profile Profile) (string, error) {
+	if !bytes.Contains(pom, []byte("<id>"+profile+"</id>")) { // Maven would only warn
+		return "", fmt.Errorf("there are no jars for %s", profile)
+	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err

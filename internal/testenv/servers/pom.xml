@@ -7,18 +7,28 @@
   <version>1</version>
   <packaging>pom</packaging>
 
+  <properties>
+    <hbase.version>2.6.4-hadoop3</hbase.version>
+  </properties>
+
   <dependencies>
     <!-- First, so that its versions of shared libraries win over Phoenix's. -->
     <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-server</artifactId>
-      <version>2.6.4-hadoop3</version>
+      <version>${hbase.version}</version>
     </dependency>
   </dependencies>
 
   <profiles>
     <profile>
       <id>hbase</id>
+    </profile>
+    <profile>
+      <id>hbase-2.5</id>
+      <properties>
+        <hbase.version>2.5.13-hadoop3</hbase.version>
+      </properties>
     </profile>
     <profile>
       <id>phoenix</id>

@@ -19,6 +19,9 @@ const (
 	PostgresVariable = "PGHBASE_TEST_POSTGRES"
 )
 
+// VersionVariable may ask for HBase 2.5 in place of 2.6.
+const VersionVariable = "PGHBASE_TEST_HBASE_VERSION"
+
 const (
 	loopback     = "127.0.0.1"
 	startTimeout = 3 * time.Minute
