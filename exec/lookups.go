@@ -18,6 +18,7 @@ const maxLookedUp = 4 * vector.BatchSize
 
 // Lookups is the rows that several runs of one query need, read in one go. A run
 // that has it in its Context reads nothing, and filters these rows as it would the table's.
+// An order that the table promised is that of its keys, and so holds for each run's part.
 type Lookups struct {
 	scan    *plan.Scan
 	batches []*vector.Batch
@@ -33,8 +34,7 @@ func IsLookup(q *plan.Query) bool {
 	walk(q.Root, func(n plan.Node) {
 		volatile = volatile || slices.ContainsFunc(n.Exprs(), func(e **expr.Expr) bool { return (*e).Volatile() })
 	})
-	scan := onlyScan(q)
-	return !volatile && len(scan.Order) == 0 && slices.ContainsFunc(expr.Conjuncts(scan.Where), func(term *expr.Expr) bool {
+	return !volatile && slices.ContainsFunc(expr.Conjuncts(onlyScan(q).Where), func(term *expr.Expr) bool {
 		return term.Comparison() == function.Equal && hasParam(term)
 	})
 }

@@ -184,6 +184,11 @@ func run(t testing.TB, url, sql string) {
 // login returns a socket that has had its first ReadyForQuery.
 func login(t testing.TB, url string) *net.TCPConn {
 	t.Helper()
+	return hijack(t, url).Conn.(*net.TCPConn)
+}
+
+func hijack(t testing.TB, url string) *pgconn.HijackedConn {
+	t.Helper()
 	conn, err := pgconn.Connect(t.Context(), url)
 	if err != nil {
 		t.Fatal(err)
@@ -194,7 +199,7 @@ func login(t testing.TB, url string) *net.TCPConn {
 	}
 	t.Cleanup(func() { _ = hijacked.Conn.Close() })
 	_ = hijacked.Conn.SetDeadline(time.Now().Add(patience))
-	return hijacked.Conn.(*net.TCPConn)
+	return hijacked
 }
 
 // converse sends bytes and Terminate, and describes each message that comes back.

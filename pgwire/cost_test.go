@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -108,11 +109,22 @@ func spawn(b *testing.B) (url string, pid int) {
 	return "", 0
 }
 
+// cpuTicks is the time that a process on this machine has spent, in itself and in the kernel.
+func cpuTicks(b *testing.B, pid int) float64 {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		b.Fatal(err)
+	}
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')'):]))
+	user, _ := strconv.ParseFloat(fields[12], 64)
+	kernel, _ := strconv.ParseFloat(fields[13], 64)
+	return user + kernel
+}
+
 // BenchmarkPreparedSelect has each server in a process of its own.
 func BenchmarkPreparedSelect(b *testing.B) {
 	const trips = 500
-	selects := func(url string) func() {
-		conn := login(b, url)
+	selects := func(conn net.Conn) func() {
 		_ = conn.SetDeadline(time.Time{})
 		roundTrip(b, conn, "P s|SELECT $1::int", "S")()
 		once := roundTrip(b, conn, "B |s|7", "D P", "E", "S")
@@ -122,8 +134,12 @@ func BenchmarkPreparedSelect(b *testing.B) {
 			}
 		}
 	}
-	url, _ := spawn(b)
-	ours, theirs := race(b, selects(url), selects(testenv.Postgres(b)))
+	url, pid := spawn(b)
+	backend := hijack(b, testenv.Postgres(b))
+	ourSelects, theirSelects := selects(login(b, url)), selects(backend.Conn)
+	ourTicks, theirTicks := cpuTicks(b, pid), cpuTicks(b, int(backend.PID))
+	ours, theirs := race(b, ourSelects, theirSelects)
+	b.ReportMetric((cpuTicks(b, pid)-ourTicks)/(cpuTicks(b, int(backend.PID))-theirTicks), "CPU-ratio")
 	b.ReportMetric(ours*1e6/trips, "µs/select")
 	b.ReportMetric(theirs*1e6/trips, "µs/select-in-PostgreSQL")
 	b.ReportMetric(ours/theirs, "ratio")

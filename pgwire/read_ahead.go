@@ -2,6 +2,8 @@ package pgwire
 
 import (
 	"bytes"
+	"errors"
+	"io"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -36,6 +38,10 @@ func (c *conn) read() pgproto3.FrontendMessage {
 		return nil
 	}
 	message, err := c.in.Receive()
+	if errors.Is(err, io.EOF) {
+		// The end of the connection is ErrUnexpectedEOF. This is the end of a message.
+		err = errors.New("a field is cut short")
+	}
 	if err != nil {
 		c.unreadable = readError(err)
 		return nil

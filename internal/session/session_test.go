@@ -159,3 +159,18 @@ func TestCursorsAndPreparedStatementsNeedTheirTablesRights(t *testing.T) {
 		expect(t, conn, "42501", sql)
 	}
 }
+
+func TestHintsFindWhatDiffersInCaseOrSchema(t *testing.T) {
+	conn := testenv.Connect(t, gatewaytest.Start(t, gateway.Config{}).URL())
+	expect(t, conn, "", `CREATE SCHEMA "BILLING"; CREATE TABLE "BILLING"."USAGE" ("MONTH" text); CREATE ROLE outsider`)
+	for sql, want := range map[string]string{
+		"TABLE billing.usage":                 `Perhaps you meant "BILLING"."USAGE".`,
+		`SELECT month FROM "BILLING"."USAGE"`: `Perhaps you meant the column "MONTH", with its double quotes.`,
+		"SET ROLE outsider; TABLE usage":      "",
+	} {
+		_, err := conn.Exec(t.Context(), sql)
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Hint != want {
+			t.Errorf("%s: got %#v, want the hint %q", sql, err, want)
+		}
+	}
+}

@@ -7,7 +7,6 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"pghbase/catalog"
-	"pghbase/internal/pgerr"
 	"pghbase/internal/table"
 	"pghbase/planner/plan"
 )
@@ -129,11 +128,7 @@ func (b *binder) anyTable(v *ast.RangeVar) table.Source {
 	if t := b.lookup(v); t != nil {
 		return t
 	}
-	shown := v.Relname
-	if v.Schemaname != "" {
-		shown = v.Schemaname + "." + v.Relname
-	}
-	b.fail(v.Location, pgerr.UndefinedTable, "relation %q does not exist", shown)
+	b.noTable(v)
 	return nil
 }
 

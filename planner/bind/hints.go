@@ -7,7 +7,9 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"pghbase/catalog"
 	"pghbase/internal/expr"
+	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
 )
 
@@ -46,6 +48,23 @@ func (b *binder) noColumn(ref *ast.ColumnRef, qualifier, name string) *expr.Expr
 		err = err.WithHint("Perhaps you meant to reference %s.", strings.Join(nearest, " or "))
 	}
 	return b.report(ref.Location, err)
+}
+
+// noTable reports a table that does not exist, and one of that name in another schema or letter case.
+func (b *binder) noTable(v *ast.RangeVar) {
+	err := pgerr.New(pgerr.UndefinedTable, "relation %q does not exist", strings.TrimPrefix(v.Schemaname+"."+v.Relname, "."))
+	var alike []string
+	if b.Rights != nil {
+		for def := range b.Rights.Catalog.All() {
+			if strings.EqualFold(def.Name, v.Relname) && !catalog.IsTemporary(def.Schema) && b.Rights.NeedSchema(def.Schema, catalog.Usage) == nil {
+				alike = append(alike, function.QuoteIdentifier(def.Schema)+"."+function.QuoteIdentifier(def.Name))
+			}
+		}
+	}
+	if slices.Sort(alike); len(alike) == 1 || len(alike) == 2 {
+		err = err.WithHint("Perhaps you meant %s.", strings.Join(alike, " or "))
+	}
+	b.report(v.Location, err)
 }
 
 // noRelation reports a qualifier that names nothing, perhaps because an alias hides it.
