@@ -12,8 +12,8 @@ import (
 var layers = []string{
 	"internal/pgerr",
 	"internal/types internal/vector",
-	"internal/function internal/expr internal/ranges internal/codec internal/format",
-	"internal/kerberos internal/store internal/keyrange internal/keyscan",
+	"internal/function internal/expr internal/ranges internal/codec internal/format internal/folder",
+	"internal/kerberos internal/hdfs internal/store internal/keyrange internal/keyscan",
 	"internal/txn",
 	"catalog",
 	"internal/table internal/statistics",
@@ -23,13 +23,14 @@ var layers = []string{
 	"internal/jobs",
 	"internal/session",
 	"pgwire",
-	"internal/gateway internal/demo",
+	"internal/gateway internal/demo internal/load",
 	"cmd",
 }
 
 // soleImporters names the one package that may import each heavy library.
 var soleImporters = map[string]string{
 	"github.com/tsuna/gohbase":      "pghbase/internal/store/hbase",
+	"github.com/colinmarc/hdfs":     "pghbase/internal/hdfs",
 	"github.com/cockroachdb/pebble": "pghbase/internal/store/embedded",
 	"github.com/sqlc-dev/oliphant":  "pghbase/planner/bind",
 }

@@ -8,6 +8,7 @@ import (
 	"runtime/pprof"
 
 	"pghbase/internal/gateway"
+	"pghbase/internal/hdfs"
 	"pghbase/internal/store"
 	"pghbase/internal/store/embedded"
 	"pghbase/internal/store/hbase"
@@ -26,6 +27,7 @@ type flags struct {
 	TLSKey        string `name:"tls-key" type:"path" placeholder:"FILE" help:"Its private key."`
 	TLSGenerate   bool   `name:"tls-generate" help:"Write a self-signed certificate and its key to those files, if neither exists."`
 	TLSAlways     bool   `name:"tls-always" help:"Require TLS of clients on loopback too."`
+	HDFS          string `name:"hdfs" placeholder:"NAMENODE[/DIR]" help:"The HDFS on which SQL may read files: its name nodes, each host[:port], with commas between."`
 	ManualAnalyze bool   `name:"manual-analyze" help:"Gather statistics only when a client runs ANALYZE."`
 	CPUProfile    string `name:"cpu-profile" type:"path" placeholder:"FILE" help:"Write a CPU profile of the whole run, for go tool pprof."`
 }
@@ -56,9 +58,16 @@ func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, sta
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	var hadoop *hdfs.FS
+	if f.HDFS != "" {
+		if hadoop, err = hdfs.New(hdfs.Config{Address: f.HDFS, User: f.HBaseUser}); err != nil {
+			return err
+		}
+		defer hadoop.Close()
+	}
 	password := os.Getenv(passwordVariable)
 	g, err := gateway.Start(ctx, gateway.Config{
-		Store: s, Namespace: f.Namespace, Files: f.Files, Listen: f.Listen, Password: password, StandIn: standIn, ManualAnalyze: f.ManualAnalyze,
+		Store: s, Namespace: f.Namespace, Files: f.Files, HDFS: hadoop, Listen: f.Listen, Password: password, StandIn: standIn, ManualAnalyze: f.ManualAnalyze,
 		TLS: gateway.TLS{Certificate: f.TLSCert, Key: f.TLSKey, Generate: f.TLSGenerate, Always: f.TLSAlways},
 	})
 	if err != nil {

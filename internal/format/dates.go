@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"math"
 	"time"
 
@@ -10,16 +11,16 @@ import (
 	"pghbase/internal/types"
 )
 
-// parser returns what reads a column's values in a file.
-func (f *File) parser(c FileColumn) (types.Parser, error) {
-	dated := c.Type.OID == types.Date || c.Type.OID == types.Timestamp || c.Type.OID == types.Timestamptz
+// parser returns what reads a column's values in a file, which was last changed at the time modified.
+func (f *File) parser(c FileColumn, modified *time.Time) (types.Parser, error) {
+	dated := Dated(c.Type)
 	in := func(t types.Type, zone *time.Location) (types.Parser, error) {
 		tc := &types.Context{Zone: zone}
 		switch {
 		case c.Template != "":
 			return types.TemplateParser(t, c.Template, tc)
 		case dated:
-			return withoutGuessing(types.TextParser(t, tc)), nil
+			return withLogTimes(withoutGuessing(types.TextParser(t, tc)), f.year, modified), nil
 		}
 		return types.TextParser(t, tc), nil
 	}
@@ -35,6 +36,11 @@ func (f *File) parser(c FileColumn) (types.Parser, error) {
 	inZone, _ := in(instant, f.zone)
 	plain, _ := in(c.Type, f.zone)
 	return onWallClock(inUTC, inZone, plain, f.zone), err // Only the template can be at fault.
+}
+
+// Dated reports whether the values of a type have a date.
+func Dated(t types.Type) bool {
+	return t.OID == types.Date || t.OID == types.Timestamp || t.OID == types.Timestamptz
 }
 
 // onWallClock moves times that name their own zone into another, and leaves the
@@ -88,8 +94,10 @@ func withoutGuessing(parse types.Parser) types.Parser {
 	}
 }
 
+var errUnclearDate = errors.New("is ambiguous")
+
 func unclearDate(src []byte, why string) error {
-	return pgerr.New(pgerr.InvalidDatetimeFormat, `date "%s" is ambiguous: %s`, excerpt(src), why).
+	return pgerr.New(pgerr.InvalidDatetimeFormat, `date "%s" %w: %s`, excerpt(src), errUnclearDate, why).
 		WithHint("Say how the column spells dates, as in OPTIONS (format 'DD/MM/YYYY').")
 }
 
@@ -126,10 +134,12 @@ func countDigits(s []byte) (n int) {
 	return n
 }
 
+func isNumber(s []byte) bool { return len(s) > 0 && countDigits(s) == len(s) }
+
 // small is the value of a few digits.
 func small(digits []byte) (n int) {
 	for _, d := range digits {
-		n = min(10*n+int(d-'0'), 1000)
+		n = min(10*n+int(d-'0'), 1_000_000)
 	}
 	return n
 }

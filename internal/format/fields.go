@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"slices"
 
 	"pghbase/internal/types"
 	"pghbase/internal/vector"
@@ -46,6 +47,27 @@ func (s *splitter) splitPlain(line []byte, delimiter, special byte) bool {
 // endField makes a field of what was appended to s.unescaped since start.
 func (s *splitter) endField(start int, literal bool) {
 	s.fields = append(s.fields, field{s.unescaped[start:], literal})
+}
+
+// blank starts a row of n fields, all with a nil text.
+func (s *splitter) blank(n int) {
+	s.fields, s.unescaped = slices.Grow(s.fields[:0], n)[:n], s.unescaped[:0]
+	clear(s.fields)
+}
+
+// give sets a field of a blank row, unless the text is empty.
+func (s *splitter) give(i int, text []byte) {
+	if len(text) > 0 {
+		s.fields[i].text = text
+	}
+}
+
+// cutByte is bytes.Cut around one byte.
+func cutByte(text []byte, c byte) (before, after []byte, found bool) {
+	if i := bytes.IndexByte(text, c); i >= 0 {
+		return text[:i], text[i+1:], true
+	}
+	return text, nil, false
 }
 
 // maxBatchBytes ends a batch of wide rows early.

@@ -1,39 +1,51 @@
 package format
 
 import (
-	"errors"
-	"io"
-	"math"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
-	"pghbase/internal/vector"
 )
 
-// FileColumn is a column of a file table.
+// FileColumn is a column that files are read into.
 type FileColumn struct {
 	Column
 	NotNull bool
+	// Optional lets a file do without the column.
+	Optional bool
 	// Template is a to_timestamp template for a date or time column, or empty.
 	Template string
 }
 
 // FileOptions lists the options that NewFile reads.
-var FileOptions = []string{"format", "header", "delimiter", "null", "timezone"}
+var FileOptions = []string{"format", "header", "delimiter", "null", "pattern", "timezone", "year", "on_error"}
 
 // File is a checked description of some files. It is safe for concurrent use.
 type File struct {
 	columns []FileColumn
-	csv     bool
+	format  string
 	// With neither, each file shows whether it has a header.
 	header, noHeader bool
 	delimiter        byte // 0 lets each file show its own
 	null             string
 	hasNull          bool
 	zone             *time.Location
+	year             int // 0 takes it from each file's time
+	skipFaults       bool
+	// log is set for a format whose lines all have the same named fields.
+	log *logFormat
 }
+
+// logFormat is a kind of line. Parse gets fields that are all NULL, which is a nil text.
+type logFormat struct {
+	fields []Column
+	parse  func(s *splitter, line []byte) error
+}
+
+const formatsHint = "The formats are csv, tsv, jsonl, combined, common, filterlog and regex."
 
 // NewFile checks the values of the options in FileOptions, and ignores others.
 func NewFile(columns []FileColumn, options map[string]string) (*File, error) {
@@ -45,25 +57,30 @@ func NewFile(columns []FileColumn, options map[string]string) (*File, error) {
 			}
 		} else if name == "format" {
 			return nil, pgerr.New(pgerr.FDWOptionNameNotFound, `option "format" is required`).WithHint("%s", formatsHint)
+		} else if name == "pattern" && f.format == "regex" {
+			return nil, pgerr.New(pgerr.FDWOptionNameNotFound, `option "pattern" is required`).WithHint("%s", patternHint)
 		}
 	}
 	for _, c := range columns {
-		if _, err := f.parser(c); err != nil {
+		if _, err := f.parser(c, new(time.Time)); err != nil {
 			return nil, err
+		}
+		if f.log != nil && !c.Optional && !f.MayHave(c.Name) {
+			return nil, pgerr.New(pgerr.FDWColumnNameNotFound, `format %s has no field "%s"`, f.format, c.Name).
+				WithHint("Its fields are: %s", strings.Join(namesOf(f.log.fields), ", "))
 		}
 	}
 	return f, nil
 }
 
-const formatsHint = "The formats are csv and tsv."
-
 // take sets an option, or says what it should have been.
 func (f *File) take(name, value string) (hint string) {
+	if (name == "header" || name == "delimiter") && !f.delimited() {
+		return "The option is only for csv and tsv."
+	}
 	switch name {
 	case "format":
-		if f.csv = strings.EqualFold(value, "csv"); !f.csv && !strings.EqualFold(value, "tsv") {
-			return formatsHint
-		}
+		return f.takeFormat(strings.ToLower(value))
 	case "header":
 		on, ok := optionBoolean(value)
 		if f.header, f.noHeader = on, !on; !ok {
@@ -71,116 +88,79 @@ func (f *File) take(name, value string) (hint string) {
 		}
 	case "delimiter":
 		if len(value) != 1 || strings.ContainsAny(value, "\"\r\n") {
-			return `Use one ASCII character, other than a quote or a line break. A tab is E'\t'.`
+			return `Use one ASCII character, other than a quote or a line break. In SQL, a tab is E'\t'.`
 		}
 		f.delimiter = value[0]
 	case "null":
 		f.null, f.hasNull = value, true
+	case "pattern":
+		return f.takePattern(value)
 	case "timezone":
 		zone, err := types.LoadZone(value)
 		if f.zone = zone; err != nil {
 			return "Use a name such as 'Europe/Paris'."
 		}
+	case "year":
+		if f.year, _ = strconv.Atoi(value); f.year < 1000 || f.year > 9999 {
+			return "Use four digits."
+		}
+	case "on_error":
+		if f.skipFaults = value == "skip"; !f.skipFaults && value != "error" {
+			return "Use 'error' or 'skip'."
+		}
 	}
 	return ""
 }
 
+func (f *File) takeFormat(name string) (hint string) {
+	switch f.format = name; name {
+	case "combined", "common":
+		f.log = &accessLog
+	case "filterlog":
+		f.log = &filterLog
+	case "csv", "tsv", "jsonl", "regex":
+	default:
+		return formatsHint
+	}
+	return ""
+}
+
+func (f *File) csv() bool       { return f.format == "csv" }
+func (f *File) delimited() bool { return f.csv() || f.format == "tsv" }
+
 // Splittable reports whether rows can be found from the middle of a file. In CSV
 // they cannot: a line break there may be inside quotes.
-func (f *File) Splittable() bool { return !f.csv }
+func (f *File) Splittable() bool { return !f.csv() }
 
-// FileReader reads some columns of one piece of a file after another.
-type FileReader struct {
-	file     *File
-	ordinals []int
-	filler
-	row func(position int) (size int, found bool, err error)
-	records
+// MayHave reports whether a file of this format can have a column.
+func (f *File) MayHave(column string) bool { return f.log == nil || f.log.position(column) >= 0 }
 
-	name   string
-	text   text
-	layout layout
-	end    int64
+// position finds a field by its exact name, or else by its folded one.
+func (l *logFormat) position(name string) int {
+	if i := slices.IndexFunc(l.fields, func(c Column) bool { return c.Name == name }); i >= 0 {
+		return i
+	}
+	name = foldName(name)
+	return slices.IndexFunc(l.fields, func(c Column) bool { return foldName(c.Name) == name })
 }
 
-// Reader returns a reader of the columns with these ordinals. It converts no others.
-func (f *File) Reader(ordinals []int) *FileReader {
-	r := &FileReader{file: f, ordinals: ordinals, filler: f.filler(ordinals)}
-	r.row, r.strict = r.readRow, f.csv
-	return r
+func namesOf(columns []Column) (names []string) {
+	for _, c := range columns {
+		names = append(names, c.Name)
+	}
+	return names
 }
 
-func (f *File) filler(ordinals []int) filler {
-	columns := make([]Column, len(ordinals))
-	for i, ordinal := range ordinals {
-		columns[i] = f.columns[ordinal].Column
+// columnsOf makes a format's fields, by their positions.
+func columnsOf(fields []namedType) []Column {
+	columns := make([]Column, len(fields))
+	for i, f := range fields {
+		columns[i] = Column{f.name, f.oid.Type()}
 	}
-	return newFiller(columns, func(i int) types.Parser {
-		parser, _ := f.parser(f.columns[ordinals[i]]) // NewFile has checked it.
-		return parser
-	})
+	return columns
 }
 
-// Open moves to a piece of a file: about the bytes in [start, end). Pieces that
-// cover 0 to math.MaxInt64 yield each row once. The name is for messages.
-func (r *FileReader) Open(name string, file io.ReaderAt, start, end int64) error {
-	r.name, r.text, r.end, r.start = name, newText(file), end, 0
-	if !r.file.Splittable() || !r.text.seekable {
-		if r.end = math.MaxInt64; start > 0 {
-			r.end = 0
-			return nil
-		}
-	}
-	return r.seek(start)
-}
-
-// seek reads the file's layout, and moves to the first line that starts at or after an offset.
-func (r *FileReader) seek(start int64) (err error) {
-	if r.layout, err = r.findLayout(); err != nil {
-		return r.locate(err)
-	}
-	r.delimiter = r.layout.delimiter
-	if start <= r.layout.dataStart {
-		r.reset(r.text.from(r.layout.dataStart), r.layout.dataStart)
-		return nil
-	}
-	// A line belongs to the piece that has its first byte.
-	r.reset(r.text.from(start-1), start-1)
-	if _, _, err := r.anyEnding(); err != nil && !errors.Is(err, io.EOF) {
-		r.start = start
-		return r.locate(err)
-	}
-	return nil
-}
-
-// Next returns rows that last until the next call, or nil at the end of the piece.
-func (r *FileReader) Next() (*vector.Batch, error) { return r.filler.fill(r.row) }
-
-func (r *FileReader) readRow(position int) (size int, found bool, err error) {
-	for err = r.read(r.end); err == nil && r.layout.repeatsHeader(r.fields); {
-		err = r.read(r.end)
-	}
-	if errors.Is(err, io.EOF) {
-		return 0, false, nil
-	} else if err == nil {
-		err = r.layout.checkWidth(r.fields)
-	}
-	for i := 0; i < len(r.ordinals) && err == nil; i++ {
-		err = r.file.convert(&r.filler, i, position, r.ordinals[i], &r.layout, r.fields)
-	}
-	if err != nil {
-		return 0, false, r.locate(err)
-	}
-	return int(r.offset() - r.start), true, nil
-}
-
-// locate names the file, and the line of the row last read, in an error.
-func (r *FileReader) locate(err error) error {
-	var coded *pgerr.Error
-	if !errors.As(err, &coded) {
-		return pgerr.New(pgerr.IOError, `could not read file "%s": %w`, r.name, err)
-	}
-	located := pgerr.New(coded.Code, `file "%s", line %d: %w`, r.name, r.text.lineAt(r.start), coded)
-	located.Detail, located.Hint = coded.Detail, coded.Hint
-	return located
+type namedType struct {
+	name string
+	oid  types.OID
 }

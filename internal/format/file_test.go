@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -31,12 +32,16 @@ func newFile(t testing.TB, definitions, options string) *File {
 	return f
 }
 
+func input(content string) Input {
+	return Input{Name: "f", File: strings.NewReader(content), Modified: time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC)}
+}
+
 // readPieces shows a file's rows as "a|b / a|b", read in pieces of some size.
 func readPieces(f *File, content string, size int) (string, error) {
 	var rows []string
 	r := f.Reader(inOrder(len(f.columns)))
 	for start := 0; start <= len(content); start += size {
-		if err := r.Open("f", strings.NewReader(content), int64(start), int64(start+size)); err != nil {
+		if err := r.Open(input(content), int64(start), int64(start+size)); err != nil {
 			return "", err
 		}
 		for {
@@ -148,7 +153,8 @@ func TestFileLayouts(t *testing.T) {
 		{pair, "format=csv", "a,b\n\"x\ny\",z\n\"x,y\nz,w\n", line + "4: a quote is never closed"},
 		{pair, "format=csv", "a,b\n\"x\"y,z\n", line + "2: text follows a closing quote"},
 		{pair, "format=tsv", "x\ty\nx\tZo\xeb\n", `22021 file "f", line 2: column "b": invalid byte sequence for encoding "UTF8": 0xeb`},
-		{pair, "format=tsv", "\x1f\x8b\x08", `22021 file "f", line 1: invalid byte sequence for encoding "UTF8": 0x8b`},
+		{pair, "format=tsv", "\xfd7zXZ", `22021 file "f", line 1: invalid byte sequence for encoding "UTF8": 0xfd`},
+		{pair, "format=tsv", "\x1f\x8b\x08", `58030 could not read file "f": unexpected EOF`},
 		{"a text, n numeric", "format=csv", "x;1\ny;-1.234", `22P02 file "f", line 2: column "n": number "-1.234" is ambiguous: among semicolons, a point may separate thousands`},
 		{"at timestamp", "format=tsv", "Sales", `22007 file "f", line 1: column "at": invalid input syntax for type timestamp: "Sales"`},
 		{"a text, n int4", "format=tsv", "x\t1\ny\t1,5\n", `22P02 file "f", line 2: column "n": invalid input syntax for type integer: "1,5"`},
@@ -208,7 +214,7 @@ func TestFileLimits(t *testing.T) {
 
 // drain reads a whole file, and returns how many rows it has.
 func drain(t testing.TB, r *FileReader, content string) (rows int) {
-	must(t, r.Open("f", strings.NewReader(content), 0, math.MaxInt64))
+	must(t, r.Open(input(content), 0, math.MaxInt64))
 	for {
 		batch, err := r.Next()
 		if must(t, err); batch == nil {

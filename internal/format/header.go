@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,7 +10,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"pghbase/internal/pgerr"
-	"pghbase/internal/types"
 )
 
 // header is a row of a sample, read as the names of columns.
@@ -40,7 +40,7 @@ func (f *File) asHeader(s sample, row int) header {
 	for _, spell := range []func(string) string{strings.TrimSpace, foldName} {
 		positions := map[string][]int{}
 		for i, field := range fields {
-			if name := spell(string(field.text)); name != "" && !taken[i] {
+			if name := cmp.Or(spell(string(field.text)), unnamed(i)); !taken[i] {
 				positions[name] = append(positions[name], i)
 			}
 		}
@@ -56,17 +56,24 @@ func (f *File) asHeader(s sample, row int) header {
 	return h
 }
 
-// fullHeader finds the first row that names every column.
+// fullHeader finds the first row that names every column but optional ones.
 func (r *FileReader) fullHeader(s sample) (header, bool) {
+	required := r.file.required()
 	for i := 0; i < len(s.rows) && !r.file.noHeader; i++ {
-		if len(s.rows[i].fields) < len(r.file.columns) {
+		if len(s.rows[i].fields) < len(required) {
 			continue
 		}
-		if h := r.file.asHeader(s, i); h.named == len(r.file.columns) {
+		h := r.file.asHeader(s, i)
+		if h.named > 0 && !slices.ContainsFunc(required, func(ordinal int) bool { return h.fieldOf[ordinal] < 0 }) {
 			return h, true
 		}
 	}
 	return header{}, false
+}
+
+// required lists the columns that are not optional.
+func (f *File) required() []int {
+	return slices.DeleteFunc(inOrder(len(f.columns)), func(ordinal int) bool { return f.columns[ordinal].Optional })
 }
 
 // likelyHeader returns the first row that names half the columns or has enough
@@ -135,6 +142,8 @@ func (r *FileReader) lacksColumn(s sample, h header) error {
 		WithHint(`Name the columns as the header does, or set the table option "header": 'true' skips the line and takes the fields in order, 'false' reads it as data.`)
 }
 
+var errHeaderOrData = badFile("cannot tell whether this is a header or data").WithHint(`Set the table option "header" to 'true' or 'false'.`)
+
 // withoutHeader takes the fields in order from the first row, if that is surely data.
 func (r *FileReader) withoutHeader(s sample) (layout, error) {
 	n := len(r.file.columns)
@@ -149,9 +158,12 @@ func (r *FileReader) withoutHeader(s sample) (layout, error) {
 	if h := r.likelyHeader(s); h.named > 0 && 2*h.named >= n {
 		return l, r.lacksColumn(s, h)
 	}
+	if err != nil && !r.file.csv() && r.hasData(l, s.rows[0]) {
+		return l, nil // The row is a fault like any other.
+	}
 	r.start = s.rows[0].offset
-	if err == nil && r.file.csv {
-		return l, badFile("cannot tell whether this is a header or data").WithHint(`Set the table option "header" to 'true' or 'false'.`)
+	if err == nil && r.file.csv() {
+		return l, errHeaderOrData
 	} else if err != nil {
 		e := pgerr.From(err)
 		return l, e.WithHint("%s", strings.TrimSpace(e.Hint+` If this line is a header, or a title above one, set the table option "header" to 'true'.`))
@@ -159,25 +171,33 @@ func (r *FileReader) withoutHeader(s sample) (layout, error) {
 	return l, err
 }
 
+// hasData reports whether any value of a row is of its column's type, and that is not text.
+func (r *FileReader) hasData(l layout, row sampledRow) bool {
+	for i := 0; i < min(len(r.columns), len(row.fields)); i++ {
+		if !r.columns[i].text && r.convert(i, &l, row.fields) == nil && !r.values[i].Null {
+			return true
+		}
+	}
+	return false
+}
+
 // asData converts all the columns of a row. Typed says that one which is not text
 // has a value, as no name or title would.
 func (r *FileReader) asData(l layout, row sampledRow) (typed bool, err error) {
 	for _, f := range row.fields {
-		// A compressed or binary file would otherwise be reported by its field count.
-		if err := types.CheckText(f.text); err != nil && len(row.fields) != l.width {
-			return false, pgerr.From(err).WithHint(encodingHint)
+		// A binary file would otherwise be reported by its field count.
+		if err := checkText(f.text); err != nil && len(row.fields) != l.width {
+			return false, err
 		}
 	}
 	if err := l.checkWidth(row.fields); err != nil {
 		return false, err
 	}
-	into := r.file.filler(inOrder(len(r.file.columns)))
-	into.batch.Reset(1)
-	for i, c := range r.file.columns {
-		if err := r.file.convert(&into, i, 0, i, &l, row.fields); err != nil {
-			return false, err
-		}
-		typed = typed || !isText(c.Type) && !into.batch.Cols[i].Nulls[0]
+	if err := r.convertFields(&l, row.fields); err != nil {
+		return false, err
+	}
+	for i, c := range r.columns {
+		typed = typed || !c.text && !r.values[i].Null
 	}
 	return typed, nil
 }

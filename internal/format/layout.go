@@ -11,7 +11,7 @@ import (
 // layout is how one file holds a table's columns.
 type layout struct {
 	delimiter byte
-	// fieldOf gives each column's position in a row.
+	// fieldOf gives each column's position in a row, or -1 for an optional one that the file lacks.
 	fieldOf []int
 	header  []field
 	// Every row has width fields, and those after the first used are empty.
@@ -84,7 +84,7 @@ func (r *FileReader) sample(delimiter byte, offset int64) sample {
 
 // delimiters returns those to try, the likeliest first, and where the rows may start.
 func (r *FileReader) delimiters() (delimiters []byte, offset int64) {
-	if delimiters = []byte("\t,;|"); r.file.csv {
+	if delimiters = []byte("\t,;|"); r.file.csv() {
 		delimiters = []byte(",;\t|")
 	}
 	// Excel's way of naming the delimiter. An error here recurs in the sample.
@@ -100,6 +100,9 @@ func (r *FileReader) delimiters() (delimiters []byte, offset int64) {
 
 // findLayout looks at the start of the file. If it fails, r.start is the row at fault.
 func (r *FileReader) findLayout() (layout, error) {
+	if r.whole {
+		return r.namedLayout(), nil
+	}
 	delimiters, offset := r.delimiters()
 	var samples []sample
 	for _, delimiter := range delimiters {
@@ -109,13 +112,71 @@ func (r *FileReader) findLayout() (layout, error) {
 		}
 		samples = append(samples, s)
 	}
+	l, err := r.byPosition(samples)
+	if required := r.file.required(); len(required) > 0 && len(required) < len(r.columns) && (err != nil || !r.fitsAny(samples)) {
+		return r.withoutOptional(samples, required)
+	}
+	return l, err
+}
+
+// namedLayout is for the formats in which each field has a name. JSON lacks an
+// optional column if none of its first rows has the key.
+func (r *FileReader) namedLayout() layout {
+	l := layout{fieldOf: inOrder(len(r.columns))}
+	for i, c := range r.columns {
+		if r.json == nil {
+			l.fieldOf[i] = r.file.log.position(c.Name)
+		} else if c.Optional {
+			l.fieldOf[i] = -1
+		}
+	}
+	if r.json != nil && slices.Contains(l.fieldOf, -1) {
+		r.reset(r.text.from(0), 0)
+		for r.read(sampleBytes) == nil {
+			if r.json.parse(&r.splitter, trimLine(r.raw)) != nil {
+				continue
+			}
+			for i, seen := range r.json.seen {
+				if seen {
+					l.fieldOf[i] = i
+				}
+			}
+		}
+	}
+	return l
+}
+
+// fitsAny reports whether some delimiter gives the first row a field for each column.
+func (r *FileReader) fitsAny(samples []sample) bool {
+	return slices.ContainsFunc(samples, func(s sample) bool { return len(s.rows) == 0 || len(s.rows[0].fields) >= len(r.columns) })
+}
+
+// withoutOptional lays out the other columns by position.
+func (r *FileReader) withoutOptional(samples []sample, required []int) (layout, error) {
+	file := *r.file
+	file.columns = nil
+	for _, ordinal := range required {
+		file.columns = append(file.columns, r.file.columns[ordinal])
+	}
+	narrow := file.Reader(nil)
+	narrow.text, narrow.modified = r.text, r.modified
+	l, err := narrow.byPosition(samples)
+	r.start, l.fieldOf = narrow.start, slices.Repeat([]int{-1}, len(r.columns))
+	for position, ordinal := range required {
+		l.fieldOf[ordinal] = position
+	}
+	return l, err
+}
+
+// byPosition lays out a file in which no row names the columns.
+func (r *FileReader) byPosition(samples []sample) (layout, error) {
 	s, err := r.bestFit(samples)
 	switch {
 	case err != nil:
 		return layout{}, err
 	case len(s.rows) == 0:
 		r.start = s.end
-		return layout{delimiter: s.delimiter, dataStart: s.end}, s.err
+		return layout{delimiter: s.delimiter, fieldOf: inOrder(len(r.columns)), dataStart: s.end}, s.err
 	case r.file.header:
 		return r.underOtherNames(s)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"pghbase/internal/pgerr"
 )
@@ -30,6 +31,8 @@ type lines struct {
 	// buf has no CR from start up to cr, and no LF up to lf. Remembering both keeps
 	// the search for a kind that the input lacks to one pass.
 	cr, lf int
+	// count is how many lines anyEnding has returned.
+	count int64
 }
 
 // reset starts on a stream whose first byte is at some offset.
@@ -110,6 +113,9 @@ func (l *lines) skipLF() bool {
 // anyEnding is next for input that may end lines with LF, CRLF or CR at will.
 func (l *lines) anyEnding() (line []byte, ending string, err error) {
 	line, c, err := l.next()
+	if err == nil {
+		l.count++
+	}
 	switch {
 	case c == '\n':
 		ending = "\n"
@@ -119,4 +125,14 @@ func (l *lines) anyEnding() (line []byte, ending string, err error) {
 		ending = "\r"
 	}
 	return line, ending, err
+}
+
+// unread puts back the text that was read last.
+func (l *lines) unread(text []byte) {
+	if len(text) > l.start {
+		l.base = l.offset() - int64(len(text))
+		l.buf, l.start = slices.Concat(text, l.buf[l.start:]), len(text)
+	}
+	l.start -= len(text)
+	l.cr, l.lf = l.start, l.start
 }

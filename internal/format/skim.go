@@ -1,15 +1,12 @@
 package format
 
-import (
-	"errors"
-	"io"
-)
+import "io"
 
 // Skimmer returns a reader for sampling, to open with Skim. A value that does not
 // parse is null, and a row that is malformed is passed over.
 func (f *File) Skimmer(ordinals []int) *FileReader {
 	r := f.Reader(ordinals)
-	r.row = r.skimRow
+	r.fillRow = r.skimRow
 	return r
 }
 
@@ -18,35 +15,42 @@ const (
 	maxSkimmedLine = 1 << 20
 	// maxSkimOffset is how far a skim goes into a file that must be decoded from its start.
 	maxSkimOffset = 256 << 10
+	// usualCompression is by how much logs shrink.
+	usualCompression = 8
 )
 
-// Skim is Open for any format, at a cost that does not grow with start. In CSV it
-// may begin inside quotes, and misread some rows.
-func (r *FileReader) Skim(name string, file io.ReaderAt, start, end int64) error {
-	r.name, r.text, r.end, r.start = name, newText(io.NewSectionReader(file, 0, end+maxSkimmedLine)), end, 0
-	if !r.text.seekable { // UTF-16, which takes two bytes for most characters
-		moved := start / 2 % maxSkimOffset
-		start, r.end = moved, moved+(end-start)/2
+// Skim is Open for a file of any format, at a cost that does not grow with start.
+// In CSV it may begin inside quotes, and misread some rows.
+func (r *FileReader) Skim(in Input, start, end int64) error {
+	in.File = io.NewSectionReader(in.File, 0, end+maxSkimmedLine)
+	r.attach(in)
+	if r.end = end; r.text.stream != nil {
+		length := (end - start) / 2 // UTF-16 takes two bytes for most characters.
+		if r.text.compressed {
+			length = (end - start) * usualCompression
+		}
+		start = start / 2 % maxSkimOffset
+		r.end = start + length
 	}
 	return r.seek(start)
 }
 
 func (r *FileReader) skimRow(position int) (size int, found bool, err error) {
 	for {
-		before := r.offset()
-		switch err := r.read(r.end); {
-		case errors.Is(err, io.EOF):
+		// A query will meet whatever keeps the rest from being read, and report it.
+		if _, _, err := r.Row(); err != nil {
 			return 0, false, nil
-		case err != nil && r.offset() == before:
-			return 0, false, err
-		case err != nil, r.layout.repeatsHeader(r.fields), r.layout.checkWidth(r.fields) != nil:
-			continue
 		}
-		for i, ordinal := range r.ordinals {
-			if r.file.convert(&r.filler, i, position, ordinal, &r.layout, r.fields) != nil {
-				r.batch.Cols[i].SetNull(position)
-			}
+		if r.split() == nil {
+			break
 		}
-		return int(r.offset() - r.start), true, nil
 	}
+	r.buf = r.buf[:0]
+	for i, ordinal := range r.ordinals {
+		if r.convert(ordinal, &r.layout, r.fields) != nil {
+			r.values[ordinal].Null = true
+		}
+		r.batches.batch.Cols[i].Set(position, r.values[ordinal])
+	}
+	return len(r.raw), true, nil
 }

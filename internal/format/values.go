@@ -7,30 +7,66 @@ import (
 	"pghbase/internal/types"
 )
 
-// convert sets a position in a filler's i-th vector to a column of a row.
-func (f *File) convert(into *filler, i, position, ordinal int, l *layout, fields []field) (err error) {
-	c, from := &f.columns[ordinal], fields[l.fieldOf[ordinal]]
+// columnReader converts the values of a column.
+type columnReader struct {
+	FileColumn
+	parse types.Parser
+	text  bool
+}
+
+// convertFields sets all of r.values to those of a row.
+func (r *FileReader) convertFields(l *layout, fields []field) error {
+	r.buf = r.buf[:0]
+	for ordinal, position := range l.fieldOf {
+		if position < 0 {
+			r.values[ordinal] = types.Null
+		} else if err := r.convert(ordinal, l, fields); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// convert sets one of r.values to a column of a row.
+func (r *FileReader) convert(ordinal int, l *layout, fields []field) (err error) {
+	f, c, from := r.file, &r.columns[ordinal], &fields[l.fieldOf[ordinal]]
 	value := from.value()
 	null := len(value) == 0 || string(value) == f.null
-	if isText(c.Type) {
-		null = f.hasNull && !from.literal && string(value) == f.null
+	if c.text {
+		null = f.hasNull && !from.literal && string(value) == f.null || r.whole && value == nil
 	}
 	switch {
 	case null && c.NotNull:
 		return pgerr.New(pgerr.NotNullViolation, `null value in column "%s" violates not-null constraint`, c.Name)
 	case null:
-		into.batch.Cols[i].SetNull(position)
+		r.values[ordinal].Null = true
 	case l.delimiter == ';' && f.delimiter == 0 && hasFractions(c.Type) && looksGrouped(value):
 		// Spreadsheets write semicolons where the decimal mark is a comma.
 		err = pgerr.New(pgerr.InvalidTextRepresentation, `number "%s" is ambiguous: among semicolons, a point may separate thousands`, value).
 			WithHint(`If it is a decimal point, set the table option "delimiter" to ';'.`)
 	default:
-		err = into.set(i, position, value)
+		r.values[ordinal], r.buf, err = c.parse(r.buf, value)
 	}
 	if err != nil {
 		return blame(c.Name, err)
 	}
 	return nil
+}
+
+// checkText refuses what a binary file, or one in another encoding, holds.
+func checkText(text []byte) error {
+	if err := types.CheckText(text); err != nil {
+		return pgerr.From(err).WithHint(encodingHint)
+	}
+	return nil
+}
+
+// unreadable explains why a line is not of its format, by its encoding if that is wrong too.
+func unreadable(line []byte, err error) error {
+	if e := pgerr.From(err); e.Detail == "" {
+		err = e.WithDetail("The line is: %s", excerpt(line))
+	}
+	return cmp.Or(checkText(line), err)
 }
 
 // isText reports whether the empty string is a value of the type.

@@ -13,9 +13,11 @@ import (
 	"os"
 
 	"pghbase/catalog"
+	"pghbase/internal/hdfs"
 	"pghbase/internal/jobs"
 	"pghbase/internal/session"
 	"pghbase/internal/store"
+	"pghbase/internal/table/files"
 	"pghbase/pgwire"
 )
 
@@ -27,6 +29,8 @@ type Config struct {
 	Namespace string
 	// Files is the directory under which SQL may read files, or empty for none.
 	Files string
+	// HDFS is the file system on which SQL may read files, or nil for none. It stays the caller's to close.
+	HDFS *hdfs.FS
 	// Password becomes the superuser's at the first start on a store. If it is
 	// empty then, one is generated.
 	Password string
@@ -68,7 +72,7 @@ func Start(ctx context.Context, c Config) (*Gateway, error) {
 		g.files, err = os.OpenRoot(c.Files)
 	}
 	if err == nil {
-		server.Database, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: g.files, ManualAnalyze: c.ManualAnalyze})
+		server.Database, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: files.Volumes{Local: g.files, HDFS: c.HDFS}, ManualAnalyze: c.ManualAnalyze})
 	}
 	if err == nil {
 		err = g.setPassword(ctx, &server, c.StandIn)

@@ -8,13 +8,13 @@ package jobs
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"sync/atomic"
 
 	"pghbase/catalog"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
+	"pghbase/internal/table/files"
 	"pghbase/internal/txn"
 )
 
@@ -23,8 +23,8 @@ type Config struct {
 	Store store.Store
 	// Namespace holds everything that the gateway owns.
 	Namespace string
-	// Files is the directory under which file tables may read, or nil for none.
-	Files *os.Root
+	// Files is where file tables may read.
+	Files files.Volumes
 	// ManualAnalyze leaves statistics to the ANALYZE command.
 	ManualAnalyze bool
 }

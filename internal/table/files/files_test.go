@@ -49,7 +49,7 @@ func definition(path string) *catalog.Table {
 }
 
 func startScan(ctx context.Context, t *testing.T, def *catalog.Table, root *os.Root, stats *store.Stats) (table.Scan, error) {
-	source, err := Open(def, root)
+	source, err := Open(def, Volumes{Local: root})
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func TestPaths(t *testing.T) {
 		"bad":                `22P02 file "bad/a.tsv", line 2: column "n": invalid input syntax for type integer: "x"`,
 		"absent":             `58P01 could not open file "absent" for reading: no such file or directory`,
 		"logs/*.csv":         `58P01 no file matches "logs/*.csv"`,
-		"logs/[":             `HV024 invalid value for option "path": "logs/[": syntax error in pattern`,
+		"logs/[":             `HV024 invalid path "logs/[": syntax error in pattern`,
 		"":                   `HV00J option "path" is required`,
 		"../outside.tsv":     `42501 path "../outside.tsv" must stay inside the files directory`,
 		root.Name():          `42501 path "` + root.Name() + `" must stay inside the files directory`,
@@ -148,7 +148,7 @@ func TestDefinitions(t *testing.T) {
 }
 
 func TestWithoutARoot(t *testing.T) {
-	source, err := Open(definition("a"), nil)
+	source, err := Open(definition("a"), Volumes{})
 	must(t, err)
 	if err := source.Check(); !pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState) || !strings.Contains(pgerr.From(err).Hint, "--files") {
 		t.Errorf("got %v", err)

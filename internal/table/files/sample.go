@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"sort"
 
+	"pghbase/internal/folder"
 	"pghbase/internal/table"
 )
 
@@ -19,7 +20,7 @@ const (
 func (t *Table) Gauge(context.Context) (bytes float64, _ error) {
 	files, err := t.list()
 	for _, f := range files {
-		bytes += float64(f.info.Size())
+		bytes += float64(f.Info.Size())
 	}
 	return bytes, err
 }
@@ -31,7 +32,7 @@ func (t *Table) Sample(ctx context.Context, request *table.Request) (*table.Samp
 		return nil, err
 	}
 	pieces, all := drawPieces(files)
-	r := &reader{scan: &scan{ctx: ctx, table: t}, rows: t.format.Skimmer(request.Ordinals)}
+	r := (&scan{ctx: ctx, table: t}).newReader(request.Ordinals, t.format.Skimmer)
 	sample, read := new(table.Sample), 0
 	for ; read < len(pieces) && !sample.Full(); read++ {
 		if err := r.skim(pieces[read], sampleRows/len(pieces), sample); err != nil {
@@ -44,10 +45,10 @@ func (t *Table) Sample(ctx context.Context, request *table.Request) (*table.Samp
 
 // drawPieces cuts the files into small pieces, and returns some that are spread
 // evenly over them all, in no order, and how many there are.
-func drawPieces(files []file) (drawn []piece, all int64) {
+func drawPieces(files []folder.File) (drawn []piece, all int64) {
 	firsts := make([]int64, len(files))
 	for i, f := range files {
-		firsts[i], all = all, all+(f.info.Size()+samplePieceBytes-1)/samplePieceBytes
+		firsts[i], all = all, all+(f.Info.Size()+samplePieceBytes-1)/samplePieceBytes
 	}
 	random, n := rand.New(rand.NewPCG(1, 2)), min(all, samplePieces)
 	for _, part := range random.Perm(int(n)) {
@@ -61,12 +62,13 @@ func drawPieces(files []file) (drawn []piece, all int64) {
 }
 
 // skim counts a piece's rows, and adds up to keep of them to the sample.
-func (r *reader) skim(p piece, keep int, sample *table.Sample) (err error) {
-	if r.file, err = r.scan.table.root.Open(p.name); err != nil {
-		return openError(p.name, err)
+func (r *reader) skim(p piece, keep int, sample *table.Sample) error {
+	in, err := r.attach(p.File)
+	if err != nil {
+		return err
 	}
 	defer r.close()
-	if err := r.rows.Skim(p.name, r, p.start, p.end); err != nil {
+	if err := r.rows.Skim(in, p.start, p.end); err != nil {
 		return err
 	}
 	first, rows, kept := len(sample.Runs), 0, 0
@@ -79,7 +81,7 @@ func (r *reader) skim(p piece, keep int, sample *table.Sample) (err error) {
 			break
 		}
 		if n := min(batch.Len(), keep-kept); n > 0 {
-			sample.Add(batch, batch.Sel[:n])
+			sample.Add(r.complete(batch), batch.Sel[:n])
 			kept += n
 		}
 		rows += batch.Len()

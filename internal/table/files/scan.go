@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"sync/atomic"
 
+	"pghbase/internal/folder"
 	"pghbase/internal/format"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
@@ -17,19 +17,20 @@ import (
 
 // piece is the part of a file that one reader reads.
 type piece struct {
-	file
+	folder.File
 	start, end int64
 }
 
 // scan hands its pieces to whichever reader is free.
 type scan struct {
-	ctx     context.Context
-	table   *Table
-	stats   *store.Stats
-	files   int
-	pieces  []piece
-	taken   atomic.Int64
-	readers []table.Reader
+	ctx   context.Context
+	table *Table
+	stats *store.Stats
+	// Of the files that were listed, so many are left to read.
+	listed, files int
+	pieces        []piece
+	taken         atomic.Int64
+	readers       []table.Reader
 }
 
 // Scan implements table.Source. It lists the files, and opens none yet.
@@ -41,10 +42,14 @@ func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, e
 	if err != nil {
 		return nil, err
 	}
-	s := &scan{ctx: ctx, table: t, stats: request.Stats, files: len(files)}
+	s := &scan{ctx: ctx, table: t, stats: request.Stats, listed: len(files)}
+	if files, err = t.prune(files, request); err != nil {
+		return nil, err
+	}
+	s.files = len(files)
 	for _, f := range files {
 		var start int64
-		for ; t.format.Splittable() && start+t.pieceBytes < f.info.Size(); start += t.pieceBytes {
+		for ; t.format.Splittable() && start+t.pieceBytes < f.Info.Size(); start += t.pieceBytes {
 			s.pieces = append(s.pieces, piece{f, start, start + t.pieceBytes})
 		}
 		s.pieces = append(s.pieces, piece{f, start, math.MaxInt64})
@@ -54,7 +59,7 @@ func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, e
 		readers = 1
 	}
 	for range max(readers, 1) {
-		s.readers = append(s.readers, &reader{scan: s, rows: t.format.Reader(request.Ordinals)})
+		s.readers = append(s.readers, s.newReader(request.Ordinals, t.format.Reader))
 	}
 	return s, nil
 }
@@ -62,7 +67,11 @@ func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, e
 func (s *scan) Readers() []table.Reader { return s.readers }
 
 func (s *scan) Explain() table.Access {
-	return table.Access{Method: "File Scan", Details: []string{"Path: " + s.table.path, fmt.Sprint("Files: ", s.files)}}
+	details := []string{"Path: " + s.table.place.shown(s.table.place.path), fmt.Sprint("Files: ", s.files)}
+	if s.files < s.listed {
+		details = append(details, fmt.Sprint("Files Skipped: ", s.listed-s.files))
+	}
+	return table.Access{Method: "File Scan", Details: details}
 }
 
 func (s *scan) Close() {
@@ -75,7 +84,13 @@ func (s *scan) Close() {
 type reader struct {
 	scan *scan
 	rows *format.FileReader
-	file *os.File // nil between pieces
+	*namer
+	file openFile // nil between pieces
+}
+
+func (s *scan) newReader(ordinals []int, rows func(fields []int) *format.FileReader) *reader {
+	namer, fields := s.table.newNamer(ordinals)
+	return &reader{scan: s, rows: rows(fields), namer: namer}
 }
 
 func (r *reader) Next() (*vector.Batch, error) {
@@ -97,23 +112,32 @@ func (r *reader) Next() (*vector.Batch, error) {
 			r.scan.stats.Rows.Add(int64(batch.Len()))
 		}
 		if batch != nil || err != nil {
-			return batch, err
+			return r.complete(batch), err
 		}
 		r.close()
 	}
 }
 
-func (r *reader) open(p piece) (err error) {
-	if r.file, err = r.scan.table.root.Open(p.name); err != nil {
-		return openError(p.name, err)
+// attach opens a file, and describes it to package format.
+func (r *reader) attach(f folder.File) (in format.Input, err error) {
+	t := r.scan.table
+	r.file, err = t.open(f.Name)
+	r.name = t.nameOf(f)
+	return format.Input{Name: string(r.name.Bytes), File: r, Modified: f.Info.ModTime()}, err
+}
+
+func (r *reader) open(p piece) error {
+	in, err := r.attach(p.File)
+	if err != nil {
+		return err
 	}
 	// After a rotation, the name's pieces would come from two files.
 	if info, err := r.file.Stat(); err != nil {
-		return openError(p.name, err)
-	} else if !os.SameFile(info, p.info) || info.Size() < p.info.Size() {
-		return pgerr.New(pgerr.SerializationFailure, `file "%s" was replaced during the query`, p.name).WithHint("Run the query again.")
+		return folder.OpenError(in.Name, err)
+	} else if !folder.Same(info, p.Info) || info.Size() < p.Info.Size() {
+		return pgerr.New(pgerr.SerializationFailure, `file "%s" was replaced during the query`, in.Name).WithHint("Run the query again.")
 	}
-	return r.rows.Open(p.name, r, p.start, p.end)
+	return r.rows.Open(in, p.start, p.end)
 }
 
 // ReadAt reads the open file, counting bytes. It stops a long run of blank lines

@@ -1,13 +1,10 @@
-// Package files is the tables of SERVER files: a file, a folder or a glob under
-// one root directory. No path or link leads outside the root. Files, and pieces
-// of large ones, are read in parallel; package format makes the rows.
+// Package files is the tables of SERVER files: a file, a folder or a glob, under
+// one local directory or on HDFS. No path or link leads outside those. Files, and
+// pieces of large ones, are read in parallel; package format makes the rows.
 package files
 
 import (
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,44 +12,69 @@ import (
 	"pghbase/internal/format"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/table"
+	"pghbase/internal/types"
 )
 
 // Table implements table.Source.
 type Table struct {
-	def    *catalog.Table
-	root   *os.Root
-	path   string
-	format *format.File
+	def     *catalog.Table
+	volumes Volumes
+	place   place
+	format  *format.File
+	// fields has each column's ordinal among those of format, or fileName.
+	fields []int
 	// pieceBytes is how much of a large file one reader takes at a time.
 	pieceBytes int64
 }
 
 var _ table.Source = (*Table)(nil)
 
-// Open checks a definition, with no I/O. Root is nil if SQL may read no files;
-// the table can then be described and dropped, but not read.
-func Open(def *catalog.Table, root *os.Root) (*Table, error) {
+// Open checks a definition, with no I/O. Without its volume, a table can be
+// described and dropped, but not read.
+func Open(def *catalog.Table, volumes Volumes) (*Table, error) {
 	if len(def.Key) > 0 {
 		return nil, pgerr.Unsupported("a primary key on a file table")
 	}
 	if err := checkNames(def.Options, append([]string{"path"}, format.FileOptions...)); err != nil {
 		return nil, err
 	}
-	columns := make([]format.FileColumn, len(def.Columns))
-	for i, c := range def.Columns {
-		if err := checkNames(c.Options, []string{"format"}); err != nil {
-			return nil, err
-		}
-		columns[i] = format.FileColumn{Column: format.Column{Name: c.Name, Type: c.Type}, NotNull: c.NotNull, Template: c.Options["format"]}
-	}
-	if err := checkPath(def.Options["path"]); err != nil {
-		return nil, err
-	}
-	file, err := format.NewFile(columns, def.Options)
+	t := &Table{def: def, volumes: volumes, pieceBytes: 4 << 20}
+	columns, err := t.readColumns()
 	if err != nil {
 		return nil, err
 	}
-	return &Table{def: def, root: root, path: path.Clean(def.Options["path"]), format: file, pieceBytes: 4 << 20}, nil
+	if t.place, err = parsePath(def.Options["path"]); err != nil {
+		return nil, err
+	} else if t.place.onHDFS {
+		t.pieceBytes = 32 << 20 // Each piece costs a few round trips.
+	}
+	if t.format, err = format.NewFile(columns, def.Options); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// readColumns sets t.fields, and returns the columns that are in the files.
+func (t *Table) readColumns() (columns []format.FileColumn, err error) {
+	for _, c := range t.def.Columns {
+		if err := checkNames(c.Options, []string{"file_name", "format"}); err != nil {
+			return nil, err
+		}
+		value, named := c.Options["file_name"]
+		if !named {
+			t.fields = append(t.fields, len(columns))
+			columns = append(columns, format.FileColumn{Column: format.Column{Name: c.Name, Type: c.Type}, NotNull: c.NotNull, Template: c.Options["format"]})
+		} else if on, _ := types.ParseBool([]byte(value)); !on || c.Type.OID != types.Text || len(c.Options) > 1 {
+			return nil, pgerr.New(pgerr.FDWInvalidAttributeValue, `invalid use of option "file_name" on column "%s"`, c.Name).
+				WithHint("Write: text OPTIONS (file_name 'true')")
+		} else {
+			t.fields = append(t.fields, fileName)
+		}
+	}
+	if len(columns) == 0 {
+		return nil, pgerr.New(pgerr.InvalidTableDefinition, "a file table needs a column that is read from its files")
+	}
+	return columns, nil
 }
 
 func checkNames(options map[string]string, valid []string) error {
@@ -61,16 +83,6 @@ func checkNames(options map[string]string, valid []string) error {
 			return pgerr.New(pgerr.FDWInvalidOptionName, `invalid option "%s"`, name).
 				WithHint("Valid options in this context are: %s", strings.Join(valid, ", "))
 		}
-	}
-	return nil
-}
-
-func checkPath(name string) error {
-	const hint = "Name a file, a folder or a glob, relative to the directory that --files names."
-	if name == "" {
-		return pgerr.New(pgerr.FDWOptionNameNotFound, `option "path" is required`).WithHint(hint)
-	} else if !filepath.IsLocal(name) {
-		return pgerr.New(pgerr.InsufficientPrivilege, `path "%s" must stay inside the files directory`, name).WithHint(hint)
 	}
 	return nil
 }

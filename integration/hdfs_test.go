@@ -1,0 +1,102 @@
+package integration
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"maps"
+	"os"
+	"os/user"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	hadoop "github.com/colinmarc/hdfs/v2"
+
+	"pghbase/internal/hdfs"
+	"pghbase/internal/testenv/servers"
+)
+
+// putOnHDFS writes a file in blocks so small that reading crosses many.
+func putOnHDFS(t *testing.T, client *hadoop.Client, name string, content []byte, mode os.FileMode) {
+	t.Helper()
+	noError(t, client.MkdirAll(path.Dir(name), 0o755))
+	w, err := client.CreateFile(name, 1, 256<<10, mode)
+	noError(t, err)
+	_, err = bytes.NewReader(content).WriteTo(w) // A write of no bytes would start a block that never ends.
+	noError(t, err)
+	for err = w.Close(); hadoop.IsErrReplicating(err); err = w.Close() {
+		time.Sleep(20 * time.Millisecond)
+	}
+	noError(t, err)
+}
+
+func TestBillingFromHDFS(t *testing.T) {
+	cluster, err := servers.StartHDFS(t.Context(), servers.HDFSConfig{Dir: t.TempDir()})
+	noError(t, err)
+	defer cluster.Stop()
+	me, err := user.Current()
+	noError(t, err)
+	admin, err := hadoop.NewClient(hadoop.ClientOptions{Addresses: []string{cluster.Address}, User: me.Username})
+	noError(t, err)
+	defer admin.Close()
+
+	local := t.TempDir()
+	calls := writeAPILogs(t, local)
+	logs := map[string][]byte{}
+	for _, region := range []string{"ASIA", "EU", "US"} {
+		logs[region], err = os.ReadFile(filepath.Join(local, region+".tsv"))
+		noError(t, err)
+	}
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	_, _ = w.Write(logs["US"]) // Close reports any error.
+	noError(t, w.Close())
+	for name, content := range map[string][]byte{
+		"nuage/logs/ASIA.tsv": logs["ASIA"], "nuage/logs/eu/EU.tsv": logs["EU"], "nuage/logs/US.tsv.gz": zipped.Bytes(),
+		"nuage/logs/_SUCCESS": []byte("x"), "nuage/logs/next.tsv._COPYING_": []byte("x"), "nuage/logs/empty": nil,
+		"bad.tsv": append(bytes.Clone(logs["EU"]), "soon\ta\tb\tc\td\te\n"...), "../other/a.tsv": logs["EU"][:1000],
+	} {
+		putOnHDFS(t, admin, path.Join("/user/vagrant", name), content, 0o644)
+	}
+	putOnHDFS(t, admin, "/user/vagrant/private.tsv", []byte("x"), 0o600)
+
+	s := onHBase(t)
+	s.HDFS, err = hdfs.New(hdfs.Config{Address: cluster.Address + "/user/vagrant", User: "reader"})
+	noError(t, err)
+	defer s.HDFS.Close()
+	c, table := s.start(t).connect(t), s.plainTable(t, "central_billing", nil)
+	c.run(strings.Replace(fmt.Sprintf(billingTables, table.name), "'nuage/logs'", "'/user/vagrant/nuage/logs/'", 1))
+	c.run(billingRollUp)
+	if !maps.Equal(plainCells(t, table), calls.billed("2013-10", "HEAD", "GET", "POST", "PUT")) {
+		t.Error("the roll-up left other cells than the logs call for")
+	}
+	c.run("ANALYZE logs.logs")
+
+	over := func(path string) string {
+		return `DROP FOREIGN TABLE IF EXISTS t; CREATE FOREIGN TABLE t (at timestamp, customer text, region text, bucket text, method text, key text,
+			file text OPTIONS (file_name 'true')) SERVER files OPTIONS (path '` + path + `', format 'tsv');`
+	}
+	c.want(over("hdfs://"+cluster.Address+"/user/vagrant/nuage/*/*.tsv*")+"SELECT file, count(at) FROM t GROUP BY 1 ORDER BY 1",
+		"/user/vagrant/nuage/logs/ASIA.tsv|20000", "/user/vagrant/nuage/logs/US.tsv.gz|20000")
+	for path, want := range map[string]string{
+		"/user/vagrant/bad.tsv":            `22007 file "/user/vagrant/bad.tsv", line 20001`,
+		"/user/vagrant/absent":             "58P01",
+		"/user/vagrant/private.tsv":        "42501",
+		"/user/other/a.tsv":                "42501",
+		"hdfs:///user/vagrant/../other":    "42501",
+		"/user/*/a.tsv":                    "42501",
+		"hdfs://127.0.0.1:1/user/vagrant/": "42501",
+	} {
+		if e := c.ask(over(path) + "SELECT count(at) FROM t").err; e == nil || !strings.HasPrefix(e.Code+" "+e.Message, want) {
+			t.Errorf("%s gave %v, want %s", path, e, want)
+		}
+	}
+
+	cluster.Stop()
+	if e := c.ask("SELECT count(*) FROM logs.logs").err; e == nil || e.Code != "58030" || !strings.Contains(e.Message, cluster.Address) {
+		t.Errorf("with HDFS down, got %v", e)
+	}
+}

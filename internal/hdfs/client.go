@@ -1,0 +1,82 @@
+// Package hdfs shows a Hadoop file system as a read-only fs.FS.
+package hdfs
+
+import (
+	"fmt"
+	"net"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/colinmarc/hdfs/v2"
+)
+
+// Config says which file system to read, and as whom.
+type Config struct {
+	// Address is [hdfs://]host[:port][,host[:port]...][/folder]: the name nodes,
+	// and the folder outside which nothing may be read.
+	Address string
+	User    string
+}
+
+// timeout bounds each wait for a name node or a data node.
+const timeout = 30 * time.Second
+
+// FS is safe for concurrent use. It connects when it is first used, so that a
+// gateway starts while HDFS is down.
+type FS struct {
+	options hdfs.ClientOptions
+	// folder is what may be read, as a name of the FS.
+	folder string
+
+	mu     sync.Mutex
+	client *hdfs.Client
+}
+
+// New checks a configuration, with no I/O.
+func New(c Config) (*FS, error) {
+	hosts, folder, _ := strings.Cut(strings.TrimPrefix(c.Address, "hdfs://"), "/")
+	dial := (&net.Dialer{Timeout: timeout}).DialContext
+	f := &FS{folder: path.Join(".", path.Clean("/"+folder)), options: hdfs.ClientOptions{
+		User: c.User, NamenodeDialFunc: dial, DatanodeDialFunc: dial, NamenodeReadTimeout: timeout, NamenodeWriteTimeout: timeout,
+	}}
+	for host := range strings.SplitSeq(hosts, ",") {
+		if host == "" || strings.HasSuffix(host, ":") {
+			return nil, fmt.Errorf("the HDFS address %q is not host[:port][/folder]", c.Address)
+		}
+		f.options.Addresses = append(f.options.Addresses, withPort(host))
+	}
+	return f, nil
+}
+
+func withPort(host string) string {
+	if _, _, err := net.SplitHostPort(host); err != nil {
+		return host + ":8020"
+	}
+	return host
+}
+
+func (f *FS) connect() (_ *hdfs.Client, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.client == nil {
+		f.client, err = hdfs.NewClient(f.options)
+	}
+	return f.client, err
+}
+
+// Close ends the connection to the name node.
+func (f *FS) Close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.drop(f.client)
+}
+
+// drop needs the lock.
+func (f *FS) drop(client *hdfs.Client) {
+	if client != nil && f.client == client {
+		f.client = nil
+		_ = client.Close() // Nothing was written.
+	}
+}
