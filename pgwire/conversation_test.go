@@ -62,7 +62,8 @@ func compare(t *testing.T, reference string, want, got []string) {
 	t.Helper()
 	for i := range max(len(want), len(got)) {
 		ended := i >= len(want) || i >= len(got)
-		if !ended && want[i] == got[i] {
+		// A hint is welcome where the reference has none.
+		if !ended && (want[i] == got[i] || strings.HasPrefix(got[i], want[i]+` ["" "Perhaps`)) {
 			continue
 		}
 		t.Errorf("after\n%s\n%s sent\n%s\nbut the gateway sent\n%s", excerpt(want, i-2, i), reference, excerpt(want, i, i+2), excerpt(got, i, i+2))
