@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"pghbase/catalog"
@@ -34,10 +35,13 @@ func Admit(ctx context.Context, base *mapped.Table, def *catalog.Index, site own
 	if err != nil || noDeletes && !expires {
 		return false, err
 	}
-	if watched := entries.Ordinals(); len(entries.Columns) == 1 && len(watched) == 1 && !base.Wildcard(watched[0]) {
+	if watched := entries.Ordinals(); !def.Columnar && len(entries.Columns) == 1 && len(watched) == 1 && !base.Wildcard(watched[0]) {
 		return true, nil
 	}
 	refusal := pgerr.New(pgerr.ObjectNotInPrerequisiteState, "an index on foreign table %q can have only one key, of one cell, and no INCLUDE", name)
+	if def.Columnar {
+		refusal.Message = fmt.Sprintf("foreign table %q cannot have a columnar index", name)
+	}
 	if expires {
 		return false, refusal.WithDetail("A column family of its HBase table has a TTL, and cells expire unseen; or the gateway lacks the permission C that shows whether it has.")
 	}

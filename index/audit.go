@@ -41,7 +41,11 @@ func (ix *Index) auditSome(ctx context.Context, tx *table.Txn, watermark int64, 
 	return err
 }
 
-func (ix *Index) auditEntries(ctx context.Context, c *comparison, mark *Mark) error {
+func (ix *Index) auditEntries(ctx context.Context, c *comparison, mark *Mark) (err error) {
+	if ix.Copy != nil {
+		mark.NextEntry, err = c.checkCopiedKeys(ctx, mark.NextEntry, 1)
+		return err
+	}
 	_, keys := ix.Place()
 	if mark.NextEntry != nil {
 		keys.Start, mark.NextEntry = mark.NextEntry, nil
@@ -64,13 +68,9 @@ func (ix *Index) auditEntries(ctx context.Context, c *comparison, mark *Mark) er
 func (w *worker) prune(tx *table.Txn, stored []txn.Version, keys [][]byte) error {
 	f := w.ix.mapped.NewFetcher(w.ctx, &table.Request{Ordinals: []int{table.Token}})
 	defer f.Close()
-	rows, err := f.Fetch(keys)
+	existing, err := existingKeys(f, keys)
 	if err != nil {
 		return err
-	}
-	existing := keySet{}
-	for _, token := range rows.Cols[0].Bytes {
-		existing[string(store.Row(token).Key())] = struct{}{}
 	}
 	w.batch.Reset()
 	for n := range stored {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -36,8 +37,11 @@ const (
 	Extra   Kind = "extra"
 )
 
-// Describe prints the entry that a difference is about.
+// Describe prints the entry that a difference is about. A columnar index has none.
 func (ix *Index) Describe(d Difference, text *types.Context) (string, error) {
+	if ix.Copy != nil {
+		return "", nil
+	}
 	return ix.describe(d.entry, len(ix.Columns), text)
 }
 
@@ -74,7 +78,9 @@ func (ix *Index) Compare(ctx context.Context, tx *table.Txn, limit int) (_ []Dif
 		return nil, err
 	}
 	err = ix.eachBatch(ctx, tx, rows, func(w *worker, _ table.Reader, batch *vector.Batch) error { return c.checkRows(w, batch) })
-	if err == nil && !ix.Definition.AllVersions {
+	if err == nil && ix.Copy != nil {
+		_, err = c.checkCopiedKeys(ctx, nil, math.MaxInt)
+	} else if err == nil && !ix.Definition.AllVersions {
 		_, keys := ix.Place()
 		err = ix.eachEntry(ctx, tx, keys, c.checkEntries)
 	}
@@ -159,6 +165,9 @@ func (c *comparison) checkRows(w *worker, rows *vector.Batch) error {
 		return nil
 	}
 	older := vector.Batch{Cols: rows.Cols, Sel: slices.DeleteFunc(slices.Clone(rows.Sel), func(i int32) bool { return c.inTail(rows, i) })}
+	if c.ix.Copy != nil {
+		return c.checkCopied(w.ctx, &older)
+	}
 	entries, err := w.entries(&older)
 	if err != nil {
 		return err

@@ -45,7 +45,18 @@ func (ix *Index) begin(ctx context.Context, tx *table.Txn, done *atomic.Int64) e
 	if err != nil {
 		return err
 	}
-	err = ix.write(ctx, tx, ix.sweep(), func(w *worker, rows *vector.Batch) error {
+	fill := ix.fillEntries
+	if ix.Copy != nil {
+		fill, mark.Families = ix.fillCopy, ix.mapped.Families()
+	}
+	if err = fill(ctx, tx, done); err == nil {
+		_, err = ix.putMark(ctx, tx, mark, txn.Blind)
+	}
+	return err
+}
+
+func (ix *Index) fillEntries(ctx context.Context, tx *table.Txn, done *atomic.Int64) error {
+	return ix.write(ctx, tx, ix.sweep(), func(w *worker, rows *vector.Batch) error {
 		entries, err := w.entries(rows)
 		if err != nil {
 			return err
@@ -62,10 +73,6 @@ func (ix *Index) begin(ctx context.Context, tx *table.Txn, done *atomic.Int64) e
 		done.Add(int64(rows.Len()))
 		return nil
 	})
-	if err == nil {
-		_, err = ix.putMark(ctx, tx, mark, txn.Blind)
-	}
-	return err
 }
 
 // write shows a sweep's rows to fill, and writes what that puts in its worker's batch.
@@ -173,6 +180,9 @@ func isBadData(err error) bool {
 
 // catchUp makes the entries account for the cells of a span of time, and counts their rows.
 func (ix *Index) catchUp(ctx context.Context, tx *table.Txn, span mapped.Sweep) (int, error) {
+	if ix.Copy != nil {
+		return ix.reviseCopy(ctx, tx, span)
+	}
 	var count atomic.Int64
 	if span.Readers = buildReaders; ix.Definition.AllVersions {
 		span.Ordinals, span.AllVersions = ix.watched, true

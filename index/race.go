@@ -69,6 +69,9 @@ func (t *Table) race(ctx context.Context, request *table.Request, uses []*use) (
 		if runners = slices.DeleteFunc(runners, func(r runner) bool { return r == nil }); len(runners) == 0 {
 			return nil, nil
 		}
+		if cost, err := t.copyCost(ctx, request); err != nil || cost < budget {
+			return nil, err
+		}
 		if dearer, err := plain.exceeds(2 * budget); !dearer {
 			return nil, err
 		}
@@ -139,6 +142,7 @@ func (p *plainScan) count(rows int, where *expr.Expr) (more bool, err error) {
 	if p.scan == nil {
 		// Like sampling, this is no part of the rows that the query is said to read.
 		keys := &table.Request{Where: where, Want: rows + 1, Readers: 1, Scope: p.request.Scope, Txn: p.request.Txn}
+		keys.Columnar = table.Never
 		for at, ordinal := range p.request.Ordinals {
 			if where != nil && slices.Contains(p.t.Def().Key, ordinal) {
 				keys.Ordinals, keys.IDs = append(keys.Ordinals, ordinal), append(keys.IDs, p.request.IDs[at])

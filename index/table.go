@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pghbase/catalog"
+	"pghbase/index/columnar"
 	"pghbase/internal/expr"
 	"pghbase/internal/table"
 	"pghbase/internal/table/mapped"
@@ -35,15 +36,17 @@ type Index struct {
 	watched []int
 	memo    memo
 	tails   tails
+	// Copy is nil unless the index is a columnar one.
+	Copy *columnar.Copy
 }
 
 // Intact reports whether writers still kept an index when the catalog had an
 // epoch, which may be later than that of the definition in use.
 type Intact func(ctx context.Context, index *catalog.Index, epoch int64) (bool, error)
 
-// OfOwned lets the scans of an owned table use its indexes.
-func OfOwned(base *owned.Table, intact Intact) *Table {
-	t := &Table{Writable: base, intact: intact}
+// OfOwned lets the scans of an owned table use its indexes. Rows is base, with its copy if it has one.
+func OfOwned(base *owned.Table, rows table.Writable, intact Intact) *Table {
+	t := &Table{Writable: rows, intact: intact}
 	for _, entries := range base.Indexes() {
 		t.Indexes = append(t.Indexes, &Index{Index: entries, Definition: entries.Index, owned: base, watched: entries.Ordinals()})
 	}
@@ -51,7 +54,7 @@ func OfOwned(base *owned.Table, intact Intact) *Table {
 }
 
 // OfMapped opens the indexes of a mapped table. It does no I/O.
-func OfMapped(base *mapped.Table, site owned.Site, bind owned.Binder) (*Table, error) {
+func OfMapped(base *mapped.Table, site owned.Site, bind owned.Binder, cache *columnar.Cache) (*Table, error) {
 	t := &Table{Writable: base}
 	for _, def := range base.Def().Indexes {
 		entries, err := owned.OpenIndex(base.Def(), def, site, bind)
@@ -60,6 +63,9 @@ func OfMapped(base *mapped.Table, site owned.Site, bind owned.Binder) (*Table, e
 		}
 		ix := &Index{Index: entries, Definition: def, mapped: base, watched: entries.Ordinals(), tails: tails{turn: make(chan struct{}, 1)}}
 		ix.memo.table, ix.memo.prefix = site.Shared(def.Memo)
+		if def.Columnar {
+			ix.openCopy(site, cache)
+		}
 		t.Indexes = append(t.Indexes, ix)
 	}
 	return t, nil
@@ -88,7 +94,7 @@ func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, e
 			return scan, err
 		}
 	}
-	return t.Writable.Scan(ctx, request)
+	return t.scanRows(ctx, request)
 }
 
 // uses lists the ways in which indexes can serve a request, the likeliest first.
@@ -98,7 +104,7 @@ func (t *Table) uses(request *table.Request) (uses []*use) {
 	}
 	terms := expr.Conjuncts(request.Where)
 	for _, ix := range t.Indexes {
-		if ix.Definition.State == catalog.Readable {
+		if ix.Definition.State == catalog.Readable && ix.Copy == nil {
 			uses = ix.appendUses(uses, request, terms)
 		}
 	}
@@ -133,7 +139,7 @@ func (t *Table) pinsKey(request *table.Request) bool {
 // Seeks implements table.Indexed.
 func (t *Table) Seeks(request *table.Request, value *expr.Expr, fixed []int) bool {
 	return slices.ContainsFunc(t.Indexes, func(ix *Index) bool {
-		if ix.Definition.State != catalog.Readable || !implies(request, ix.Where) {
+		if ix.Definition.State != catalog.Readable || ix.Copy != nil || !implies(request, ix.Where) {
 			return false
 		}
 		for _, key := range ix.Keys {

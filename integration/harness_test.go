@@ -53,7 +53,7 @@ func openHBase(t testing.TB) store.Store {
 func newSite(t testing.TB, s store.Store) *site {
 	t.Helper()
 	// Work in the background would change plans and counts of requests at any moment.
-	config := gateway.Config{Store: s, Namespace: testenv.Namespace(t), Files: t.TempDir(), Password: "test", ManualAnalyze: true}
+	config := gateway.Config{Store: s, Namespace: testenv.Namespace(t), Files: t.TempDir(), Password: "test", ManualAnalyze: true, ManualRefresh: true}
 	return site{Config: config, data: testenv.Namespace(t)}.start(t)
 }
 

@@ -58,7 +58,7 @@ func TestOwnedOptions(t *testing.T) {
 	for options, code := range map[string]string{
 		"salt_buckets = 0": "22023", "salt_buckets = 257": "22023", "salt_buckets = 2, split_at = '1'": "22023", "split_at = 'x'": "22023",
 		"split_at = 'NULL'": "22023", "ttl = 0": "22023", "ttl = 'soon'": "22023", "ttl = '1000 years'": "22023", "compression = 'zip'": "22023",
-		"columnar = maybe": "22023", "columnar = on": "0A000", "salt = 2": "22023",
+		"columnar = maybe": "22023", "salt = 2": "22023",
 	} {
 		c.wantError("CREATE TABLE t (k int PRIMARY KEY) WITH ("+options+")", code)
 	}

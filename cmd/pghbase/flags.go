@@ -29,6 +29,8 @@ type flags struct {
 	TLSAlways     bool   `name:"tls-always" help:"Require TLS of clients on loopback too."`
 	HDFS          string `name:"hdfs" placeholder:"NAMENODE[/DIR]" help:"The HDFS on which SQL may read files: its name nodes, each host[:port], with commas between."`
 	ManualAnalyze bool   `name:"manual-analyze" help:"Gather statistics only when a client runs ANALYZE."`
+	ManualRefresh bool   `name:"manual-refresh" help:"Refresh columnar copies only when a client runs VACUUM."`
+	ColumnarCache uint32 `name:"columnar-cache" default:"1024" placeholder:"MB" help:"How many megabytes of columnar copies to keep in memory (default: ${default})."`
 	CPUProfile    string `name:"cpu-profile" type:"path" placeholder:"FILE" help:"Write a CPU profile of the whole run, for go tool pprof."`
 }
 
@@ -68,7 +70,8 @@ func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, sta
 	password := os.Getenv(passwordVariable)
 	g, err := gateway.Start(ctx, gateway.Config{
 		Store: s, Namespace: f.Namespace, Files: f.Files, HDFS: hadoop, Listen: f.Listen, Password: password, StandIn: standIn, ManualAnalyze: f.ManualAnalyze,
-		TLS: gateway.TLS{Certificate: f.TLSCert, Key: f.TLSKey, Generate: f.TLSGenerate, Always: f.TLSAlways},
+		TLS:           gateway.TLS{Certificate: f.TLSCert, Key: f.TLSKey, Generate: f.TLSGenerate, Always: f.TLSAlways},
+		ManualRefresh: f.ManualRefresh, ColumnarCache: max(int64(f.ColumnarCache)<<20, 1),
 	})
 	if err != nil {
 		return err

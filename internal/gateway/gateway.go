@@ -39,6 +39,10 @@ type Config struct {
 	StandIn bool
 	// ManualAnalyze leaves statistics to the ANALYZE command.
 	ManualAnalyze bool
+	// ManualRefresh leaves columnar copies to the VACUUM command.
+	ManualRefresh bool
+	// ColumnarCache is how many bytes of them are cached, or 0 for the default.
+	ColumnarCache int64
 	// Listen is host:port. If empty, it is a free port on loopback.
 	Listen string
 	TLS    TLS
@@ -72,7 +76,8 @@ func Start(ctx context.Context, c Config) (*Gateway, error) {
 		g.files, err = os.OpenRoot(c.Files)
 	}
 	if err == nil {
-		server.Database, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: files.Volumes{Local: g.files, HDFS: c.HDFS}, ManualAnalyze: c.ManualAnalyze})
+		server.Database, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: files.Volumes{Local: g.files, HDFS: c.HDFS}, ManualAnalyze: c.ManualAnalyze,
+			ManualRefresh: c.ManualRefresh, ColumnarCache: c.ColumnarCache})
 	}
 	if err == nil {
 		err = g.setPassword(ctx, &server, c.StandIn)

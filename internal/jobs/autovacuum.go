@@ -75,6 +75,12 @@ func (db *Database) vacuumWhatIsDue(ctx context.Context) (err error) {
 func (db *Database) visit(ctx context.Context, s *schedule, tables []*catalog.Table) (err error) {
 	churn := make([]int64, len(tables))
 	for i, def := range tables {
+		// No query or write may come to ask for this, when rows expire or a gateway has crashed.
+		if def.Copy != 0 && !db.config.ManualRefresh {
+			if err := db.refreshCopy(ctx, def.ID, false); err != nil {
+				slog.Warn("could not refresh a columnar copy", "error", err)
+			}
+		}
 		if churn[i], err = db.gateway.Reserve(ctx, churnCounter(def.ID), 0); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/index"
+	"pghbase/index/columnar"
 	"pghbase/internal/expr"
 	"pghbase/internal/function"
 	"pghbase/internal/system"
@@ -80,7 +81,7 @@ func (c *Catalog) source(def *catalog.Table) (table.Source, error) {
 	source, ok := c.sources.Load(def)
 	if !ok {
 		opened, err := c.config.open(def)
-		if err == nil && len(def.Indexes) > 0 {
+		if err == nil && (len(def.Indexes) > 0 || def.Copy != 0) {
 			opened, err = c.withIndexes(opened)
 		}
 		if err != nil {
@@ -91,12 +92,21 @@ func (c *Catalog) source(def *catalog.Table) (table.Source, error) {
 	return source.(table.Source), nil
 }
 
+// withIndexes gives a table its indexes and its columnar copy.
 func (c *Catalog) withIndexes(source table.Source) (table.Source, error) {
 	if base, ok := source.(*mapped.Table); ok {
-		return index.OfMapped(base, c.config.site(), binderOf(base.Def()))
+		return index.OfMapped(base, c.config.site(), binderOf(base.Def()), c.config.cache)
+	}
+	base := source.(*owned.Table)
+	var rows table.Writable = base
+	if base.Def().Copy != 0 {
+		rows = columnar.OfOwned(base, c.config.site(), c.config.cache)
+	}
+	if len(base.Indexes()) == 0 {
+		return rows, nil
 	}
 	// An index that is readable in this catalog and in a later one was kept all the while.
-	return index.OfOwned(source.(*owned.Table), func(ctx context.Context, used *catalog.Index, epoch int64) (bool, error) {
+	return index.OfOwned(base, rows, func(ctx context.Context, used *catalog.Index, epoch int64) (bool, error) {
 		if epoch <= c.Epoch() {
 			return true, nil
 		}

@@ -10,6 +10,7 @@ import (
 	"pghbase/internal/pgerr"
 	"pghbase/internal/table/files"
 	"pghbase/internal/table/mapped"
+	"pghbase/internal/table/owned"
 	"pghbase/planner/plan"
 )
 
@@ -73,7 +74,9 @@ func (d *definition) install(def *catalog.Table, sequences []*catalog.Table) err
 		return err
 	}
 	if def.Storage == 0 && (def.Kind == catalog.Owned || def.Kind == catalog.Sequence) {
-		d.newStorage(def)
+		if d.newStorage(def); owned.WantsCopy(def) {
+			def.Copy = d.newStorage(sharing())
+		}
 	}
 	for _, index := range def.Indexes {
 		if index.ID == 0 {

@@ -6,12 +6,14 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
 
 	"pghbase/catalog"
+	"pghbase/index/columnar"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
 	"pghbase/internal/table/files"
@@ -27,6 +29,12 @@ type Config struct {
 	Files files.Volumes
 	// ManualAnalyze leaves statistics to the ANALYZE command.
 	ManualAnalyze bool
+	// ManualRefresh leaves columnar copies to the VACUUM command.
+	ManualRefresh bool
+	// ColumnarCache is how many bytes of them are cached, or 0 for the default.
+	ColumnarCache int64
+
+	cache *columnar.Cache
 }
 
 // Database is one gateway's handle on a database. It is safe for concurrent use.
@@ -62,6 +70,7 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 	if err != nil {
 		return nil, errors.Join(err, gateway.Close())
 	}
+	config.cache = columnar.NewCache(cmp.Or(config.ColumnarCache, columnar.DefaultCacheBytes))
 	table, family := gateway.Ledger()
 	db := &Database{config: config, gateway: gateway, catalog: shared, ledger: &ledger{store: config.Store, table: table, family: family}}
 	db.life, db.stop = context.WithCancel(context.Background())
@@ -71,6 +80,7 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 	db.startAnalyzer()
 	db.sweep("clear away indexes", db.clearIndexes)
 	db.sweep("list the indexes of foreign tables", db.followIndexes())
+	db.sweep("refresh a columnar copy", db.refreshWhatIsDue)
 	return db, nil
 }
 

@@ -22,7 +22,9 @@ func (db *Database) followIndexes() func(context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, id := range findIndexes(snapshot, func(i *catalog.Index) bool { return i.Memo != 0 && i.State == catalog.Readable }) {
+		for _, id := range findIndexes(snapshot, func(i *catalog.Index) bool {
+			return i.Memo != 0 && i.State == catalog.Readable && (!i.Columnar || !db.config.ManualRefresh)
+		}) {
 			if _, known := following.LoadOrStore(id, nil); !known {
 				db.background(func(ctx context.Context) {
 					defer following.Delete(id)

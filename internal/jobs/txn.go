@@ -125,6 +125,7 @@ func (t *Txn) Commit(ctx context.Context) error {
 	err := t.commit(ctx)
 	if err == nil {
 		t.db.analyzer.committed(t.Tallies)
+		t.db.noteCopies(t.Tallies)
 	}
 	return err
 }

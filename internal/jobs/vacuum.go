@@ -17,19 +17,23 @@ const vacuumPatience = 2 * time.Second
 
 // Vacuum runs the statement. The caller has no statement open.
 func (db *Database) Vacuum(ctx context.Context, c *plan.Vacuum) (notices []pgerr.Notice, err error) {
-	horizon, err := db.gateway.Horizon(ctx, vacuumPatience)
-	if err != nil {
-		return nil, err
-	}
 	tables := c.Tables
 	if tables == nil {
-		if err := db.catalog.Vacuum(ctx, horizon); err != nil {
-			return nil, err
-		}
 		if tables, err = db.vacuumable(ctx); err != nil {
 			return nil, err
 		}
 		tables = slices.DeleteFunc(tables, func(def *catalog.Table) bool { return !c.Rights.Inherits(def.Owner) })
+	}
+	// This comes before the horizon, so that what it leaves goes too.
+	if err := db.refreshCopies(ctx, tables); err != nil {
+		return nil, err
+	}
+	horizon, err := db.gateway.Horizon(ctx, vacuumPatience)
+	if err == nil && c.Tables == nil {
+		err = db.catalog.Vacuum(ctx, horizon)
+	}
+	if err != nil {
+		return nil, err
 	}
 	for _, def := range tables {
 		if !hasVersions(def) {
@@ -63,7 +67,7 @@ func (db *Database) vacuumable(ctx context.Context) ([]*catalog.Table, error) {
 // vacuumTable passes over storage that has been dropped meanwhile.
 func (db *Database) vacuumTable(ctx context.Context, horizon txn.Horizon, def *catalog.Table) (total txn.Swept, err error) {
 	for _, storage := range def.Storages() {
-		if storage == 0 {
+		if storage == 0 || storage == def.Copy {
 			continue
 		}
 		name, keys, err := db.config.site().Place(def, storage)
@@ -76,5 +80,5 @@ func (db *Database) vacuumTable(ctx context.Context, horizon txn.Horizon, def *c
 		}
 		total.Keys, total.Cleaned = total.Keys+swept.Keys, total.Cleaned+swept.Cleaned
 	}
-	return total, nil
+	return total, db.vacuumCopy(ctx, horizon, def)
 }

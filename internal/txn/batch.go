@@ -104,6 +104,9 @@ func (b *Batch) Len() int { return len(b.rows) }
 // Full reports whether the batch is as large as is good for a bulk load.
 func (b *Batch) Full() bool { return len(b.ops) >= 8192 || len(b.data) >= 2<<20 }
 
+// Ops is the number of a row's ops.
+func (b *Batch) Ops(row int) int { return b.start(row+1) - b.start(row) }
+
 // Op returns the n-th op of a row. Its key and value last until Reset.
 func (b *Batch) Op(row, n int) Op { return b.ops[b.rows[row].first+n].Op }
 

@@ -17,9 +17,9 @@ import (
 )
 
 func (b *binder) createIndex(s *ast.IndexStmt) *plan.CreateIndex {
-	c := &plan.CreateIndex{Index: &catalog.Index{Name: s.Idxname, Unique: s.Unique}, IfNotExists: s.IfNotExists, Concurrently: s.Concurrent}
+	c := &plan.CreateIndex{Index: &catalog.Index{Name: s.Idxname, Unique: s.Unique, Columnar: s.AccessMethod == "columnar"}, IfNotExists: s.IfNotExists, Concurrently: s.Concurrent}
 	t := b.table(s.Relation)
-	b.refuse(nowhere, feature{"an index USING " + s.AccessMethod, s.AccessMethod != "btree"},
+	b.refuse(nowhere, feature{"an index USING " + s.AccessMethod, s.AccessMethod != "btree" && !c.Index.Columnar},
 		feature{"NULLS NOT DISTINCT", s.NullsNotDistinct}, feature{"TABLESPACE", s.TableSpace != ""})
 	if len(s.IndexParams)+len(s.IndexIncludingParams) > maxKeyColumns {
 		b.fail(nowhere, pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxKeyColumns)
@@ -30,6 +30,9 @@ func (b *binder) createIndex(s *ast.IndexStmt) *plan.CreateIndex {
 	if c.Table = t.Def(); c.Table.Kind != catalog.Owned && c.Table.Kind != catalog.Mapped {
 		b.report(nowhere, pgerr.New(pgerr.WrongObjectType, "cannot create index on relation %q", c.Table.Name).
 			WithDetail("Only tables, materialized views and foreign tables on the server hbase can have indexes."))
+	}
+	if c.Index.Columnar {
+		b.checkColumnar(c.Table, s)
 	}
 	if s.WhereClause != nil {
 		condition := b.standalone("index predicates", s.WhereClause, b.rowOf(c.Table))
@@ -49,6 +52,33 @@ func (b *binder) createIndex(s *ast.IndexStmt) *plan.CreateIndex {
 	}
 	b.indexOptions(c, b.options(s.Options))
 	return c
+}
+
+// checkColumnar refuses all but a plain list of a mapped table's columns.
+func (b *binder) checkColumnar(def *catalog.Table, s *ast.IndexStmt) {
+	if def.Kind == catalog.Owned {
+		b.report(nowhere, pgerr.Unsupported("a columnar index on a table that is not a foreign one").
+			WithDetail("Such a table has a columnar copy of all its columns, unless it was created WITH (columnar = off)."))
+	}
+	lacks := func(what string, used bool) {
+		if used {
+			b.fail(nowhere, pgerr.FeatureNotSupported, `access method "columnar" does not support %s`, what)
+		}
+	}
+	lacks("unique indexes", s.Unique)
+	lacks("included columns", s.IndexIncludingParams != nil)
+	lacks("partial indexes", s.WhereClause != nil)
+	var names []string
+	for _, n := range s.IndexParams {
+		elem := n.GetIndexElem()
+		lacks("expressions", elem.Expr != nil)
+		lacks("ASC/DESC options", elem.Ordering != ast.SortByDir_SORTBY_DEFAULT)
+		lacks("NULLS FIRST/LAST options", elem.NullsOrdering != ast.SortByNulls_SORTBY_NULLS_DEFAULT)
+		if slices.Contains(names, elem.Name) {
+			b.fail(nowhere, pgerr.DuplicateColumn, "column %q specified more than once", elem.Name)
+		}
+		names = append(names, elem.Name)
+	}
 }
 
 // immutable refuses an expression that may give another result for the same row.
@@ -75,7 +105,7 @@ func (b *binder) indexKey(c *plan.CreateIndex, elem *ast.IndexElem) {
 	class := append([]string{""}, words(elem.Opclass)...)
 	textual := value.Type.Bytewise() && slices.Contains([]string{"text_ops", "text_pattern_ops", "varchar_ops", "varchar_pattern_ops"}, class[len(class)-1])
 	b.refuse(nowhere, feature{"the operator class " + class[len(class)-1], elem.Opclass != nil && !textual || elem.Opclassopts != nil})
-	if !b.failed() && !value.Type.Ordered() {
+	if !b.failed() && !value.Type.Ordered() && !c.Index.Columnar {
 		b.report(nowhere, pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, value.Type))
 	}
 	if elem.Expr != nil {

@@ -61,7 +61,7 @@ func (w *writer) oncePerRow(edit *table.Edit) map[string]int32 {
 }
 
 func (w *writer) sendChanges(again bool) error {
-	results, err := w.statement.Write(w.ctx, w.batch)
+	results, err := w.writeLogged()
 	stopped := false
 	for row, result := range results {
 		i := w.sent[row]

@@ -28,7 +28,7 @@ func (w *writer) insertUnlessTaken(edit *table.Edit) error {
 		return err
 	}
 	followers := w.addLeaders(edit.Sel)
-	results, err := w.statement.Write(w.ctx, w.batch)
+	results, err := w.writeLogged()
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ type projection struct {
 	*keyed
 	columns *packed.Decoder
 	types   []types.Type
-	// tokens and rowKeys are the places of the hidden columns.
-	tokens, rowKeys []int
+	// tokens, rowKeys and expiries are the places of the hidden columns.
+	tokens, rowKeys, expiries []int
 	// decoders are idle ones, so that a small query need not allocate its vectors.
 	decoders sync.Pool
 }
@@ -34,6 +34,8 @@ func (k *keyed) newProjection(ordinals []int) *projection {
 		switch p.types = append(p.types, types.Bytea.Type()); {
 		case ordinal == table.Token:
 			p.tokens = append(p.tokens, i)
+		case ordinal == Expiry:
+			p.types[i], p.expiries = types.Int8.Type(), append(p.expiries, i)
 		case ordinal == RowKey && k.keyColumn < 0:
 			p.rowKeys = append(p.rowKeys, i)
 		case ordinal == RowKey:
@@ -99,6 +101,11 @@ func (d *Decoder) Decode(versions []txn.Version) (*vector.Batch, error) {
 	for i := range versions {
 		if err := d.decode(d.batch.Cols, i, &versions[i]); err != nil {
 			return nil, err
+		}
+	}
+	for _, place := range d.expiries {
+		for i := range versions {
+			d.batch.Cols[place].Ints[i] = versions[i].Expires()
 		}
 	}
 	d.tokenBytes = d.tokenBytes[:0]

@@ -84,10 +84,8 @@ func (o *options) set(def *catalog.Table, name, value string) (err error) {
 			return invalid("Valid values are up to %d values of the primary key's first column, with commas between them.", maxRegions-1)
 		}
 	case "columnar":
-		if on, ok := types.ParseBool([]byte(value)); !ok {
+		if _, ok := types.ParseBool([]byte(value)); !ok {
 			return pgerr.New(pgerr.InvalidParameterValue, "invalid value for boolean option %q: %s", name, value)
-		} else if on {
-			return pgerr.Unsupported("a columnar copy")
 		}
 	default:
 		return pgerr.New(pgerr.InvalidParameterValue, "unrecognized parameter %q", name).

@@ -93,7 +93,7 @@ func (o *options) splits(def *catalog.Table) (keys [][]byte) {
 func (s Site) Drop(ctx context.Context, storage uint64) error {
 	err := s.Store.DropTable(ctx, s.ownName(storage))
 	if pgerr.Is(err, pgerr.FDWTableNotFound) {
-		err = s.erase(ctx, ranges.Prefixed(prefix(storage)))
+		err = s.Erase(ctx, ranges.Prefixed(prefix(storage)))
 	}
 	if pgerr.Is(err, pgerr.FDWTableNotFound) {
 		return nil
@@ -101,8 +101,8 @@ func (s Site) Drop(ctx context.Context, storage uint64) error {
 	return err
 }
 
-// erase deletes some keys of the shared table, with markers that hide even versions still on their way.
-func (s Site) erase(ctx context.Context, keys ranges.Span) error {
+// Erase deletes some keys of the shared table, with markers that hide even versions still on their way.
+func (s Site) Erase(ctx context.Context, keys ranges.Span) error {
 	const replyBytes = 128 << 10
 	read := keysOf(s.sharedName())
 	scanner := s.Store.Scan(ctx, store.Scan{Read: read, Ranges: []store.Range{{Start: keys.Lo, Stop: keys.Hi}}, Bulk: true, ReplyBytes: replyBytes})

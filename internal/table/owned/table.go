@@ -20,6 +20,8 @@ type Table struct {
 	options options
 	indexes []*Index
 	serials serials
+	// copy is nil if there is no columnar one.
+	copy Copy
 }
 
 // Binder binds an expression that the catalog keeps for a table. In the result,

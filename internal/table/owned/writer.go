@@ -27,7 +27,8 @@ type writer struct {
 	ops           []txn.Op
 	value         []byte
 	// loader is set once plain inserts have filled a batch.
-	loader *txn.Loader
+	loader  *txn.Loader
+	copying copying
 
 	verdicts []table.Verdict
 	// sent has the position of each row of the batch.
@@ -57,7 +58,7 @@ func (w *writer) Write(edit *table.Edit) (_ []table.Verdict, _ *vector.Vector, e
 	if edit.Kind == table.Insert && !edit.Tolerant {
 		return w.verdicts, nil, w.load(edit)
 	}
-	if _, err := w.Flush(); err != nil {
+	if err := w.drain(); err != nil {
 		return nil, nil, err
 	}
 	defer w.batch.Reset()
@@ -84,6 +85,7 @@ func (w *writer) load(edit *table.Edit) (err error) {
 			return err
 		}
 	}
+	w.copyInserted(edit.Sel)
 	return nil
 }
 
@@ -95,15 +97,21 @@ func (w *writer) add(ops []txn.Op, tolerant bool) {
 }
 
 func (w *writer) Flush() (stale []int64, err error) {
+	w.finishCopying()
+	return nil, w.drain()
+}
+
+// drain writes the rows that plain inserts have left.
+func (w *writer) drain() error {
 	defer w.batch.Reset()
 	if err := w.wait(); err != nil || w.batch.Len() == 0 {
-		return nil, err
+		return err
 	}
 	results, err := w.statement.Write(w.ctx, w.batch)
 	if row := slices.IndexFunc(results, func(r txn.Result) bool { return r.Verdict != txn.Written }); row >= 0 {
 		err = w.duplicate(w.batch, row, results[row])
 	}
-	return nil, err
+	return err
 }
 
 func (w *writer) wait() error {
@@ -119,7 +127,7 @@ func (w *writer) Interrupted(err error) error {
 		w.batch.Reset()
 	}
 	// PostgreSQL would have met a duplicate among the earlier rows first.
-	if _, earlier := w.Flush(); pgerr.Is(earlier, pgerr.UniqueViolation) {
+	if earlier := w.drain(); pgerr.Is(earlier, pgerr.UniqueViolation) {
 		return earlier
 	}
 	return err
