@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pghbase/internal/store"
 	"pghbase/internal/table"
 	"pghbase/internal/table/mapped"
+	"pghbase/internal/vector"
 )
 
 // followed is how far one scan can trust the index of a mapped table.
@@ -215,4 +217,20 @@ func (ts *tails) recent(stamp int64, anyCell bool, within time.Duration) *tail {
 		return t
 	}
 	return nil
+}
+
+// TailRows counts the rows of a mapped table that the entries behind a mark may be wrong about.
+func (ix *Index) TailRows(ctx context.Context, tx *table.Txn, mark Mark) (int, error) {
+	if now, err := ix.mapped.Fingerprint(ctx); err != nil || now != "" && now == mark.Fingerprint {
+		return 0, err
+	}
+	var count atomic.Int64
+	rows := ix.mapped.Sweep(ctx, mapped.Sweep{From: mark.Watermark, Readers: buildReaders})
+	err := ix.eachBatch(ctx, tx, rows, func(_ *worker, _ table.Reader, batch *vector.Batch) error {
+		if batch != nil {
+			count.Add(int64(batch.Len()))
+		}
+		return nil
+	})
+	return int(count.Load()), err
 }

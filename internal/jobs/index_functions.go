@@ -39,13 +39,8 @@ func (s *Indexes) List(ctx context.Context) (rows [][]types.Datum, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		if !s.Session.User.Rights().Has(ix.Table.Guarded(), catalog.Select) {
-			continue // its problem may quote a row
-		}
-		schema := ix.Table.Schema
-		if schema == s.Session.TempSchema {
-			schema = catalog.Temporary
-		} else if catalog.IsTemporary(schema) {
+		schema, shown := s.shownSchema(ix.Table)
+		if !shown {
 			continue
 		}
 		status, err := s.status(ctx, ix)
@@ -55,6 +50,15 @@ func (s *Indexes) List(ctx context.Context) (rows [][]types.Datum, _ error) {
 		rows = append(rows, append([]types.Datum{textOrNull(schema), textOrNull(ix.Table.Name), textOrNull(ix.Definition.Name)}, status...))
 	}
 	return rows, nil
+}
+
+// shownSchema returns the name by which the session knows a table's schema, if it may see
+// the table's indexes. That takes the right to read it, since a problem may quote a row.
+func (s *Indexes) shownSchema(def *catalog.Table) (schema string, shown bool) {
+	if schema = def.Schema; schema == s.Session.TempSchema {
+		schema = catalog.Temporary
+	}
+	return schema, !catalog.IsTemporary(schema) && s.Session.User.Rights().Has(def.Guarded(), catalog.Select)
 }
 
 // status is an index's state, the rows that its build has done, its watermark and its problem.

@@ -1,0 +1,232 @@
+package integration
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pghbase/internal/store"
+)
+
+// loadEvents makes a table of 150,000 rows in time order, which is two full segments and a part.
+func loadEvents(c *client) {
+	c.run(`CREATE TABLE events (at timestamp, id bigint, customer text, method text, object text, PRIMARY KEY (at, id));
+		INSERT INTO events SELECT timestamp '2024-01-01' + i * interval '1 s', i, md5((i * 7919 % 500 + i / 65536 * 500)::text),
+			(ARRAY['GET', 'PUT', 'HEAD'])[1 + i % 3], 'objects/' || left(md5(i::text), 12) FROM generate_series(0, 149999) i`)
+}
+
+// wantPlanWith checks that EXPLAIN has each phrase.
+func (c *client) wantPlanWith(sql string, phrases ...string) {
+	c.t.Helper()
+	plan := strings.Join(c.run("EXPLAIN "+sql), "\n")
+	for _, phrase := range phrases {
+		if !strings.Contains(plan, phrase) {
+			c.t.Errorf("the plan of %s lacks %q:\n%s", sql, phrase, plan)
+		}
+	}
+}
+
+func TestColumnarScanIsChosenByCost(t *testing.T) {
+	t.Parallel()
+	s := onEmbedded(t)
+	c := s.connect(t)
+	loadEvents(c)
+	const byMethod = "SELECT method, count(*) FROM events GROUP BY 1 ORDER BY 1"
+	c.want(byMethod, "GET|50000", "HEAD|50000", "PUT|50000")
+	for sql, phrases := range map[string][]string{
+		byMethod: {columnarScan, "Segments: 3 of 3", "Changed Rows: 0"},
+		"SELECT * FROM events WHERE at BETWEEN '2024-01-01 01:00' AND '2024-01-01 09:00'":      {columnarScan, "Segments: 1 of 3"},
+		"SELECT * FROM events WHERE method = 'GET' AND id > 140000":                            {columnarScan, "Segments: 1 of 3"},
+		"SELECT * FROM events WHERE at BETWEEN '2024-01-01 01:00' AND '2024-01-01 01:01'":      {"Range Scan"},
+		"SELECT * FROM events WHERE at = '2024-01-01 01:00'":                                   {"Range Scan"},
+		"SELECT * FROM events WHERE at = '2024-01-01 01:00' AND id = 3600":                     {"Get"},
+		"SELECT * FROM events LIMIT 5":                                                         {"Full Scan"},
+		"SELECT * FROM events WHERE method = 'GET' ORDER BY at LIMIT 5":                        {"Full Scan"},
+		"ANALYZE SELECT count(*) FROM events WHERE customer = md5('501')":                      {columnarScan, "rows read=65536"},
+		"ANALYZE SELECT count(*) FROM events WHERE customer = md5('x') AND method IS NOT NULL": {columnarScan, "rows read=0"},
+	} {
+		c.wantPlanWith(sql, phrases...)
+	}
+
+	c.run("CREATE INDEX ON events (customer)")
+	c.wantPlanWith("SELECT object FROM events WHERE customer = md5('501')", indexLookup)
+	c.wantPlanWith("SELECT object FROM events WHERE customer < '08'", columnarScan)
+
+	c.run("UPDATE events SET method = 'POST' WHERE id % 100 = 0")
+	c.wantPlanWith("ANALYZE "+byMethod, columnarScan, "Changed Rows: 1500", "rows read=150000")
+	c.run("UPDATE events SET method = 'POST' WHERE id < 20000")
+	c.wantPlanWith(byMethod, "Full Scan")
+	c.run("VACUUM events")
+	c.wantPlanWith(byMethod, columnarScan, "Changed Rows: 0")
+	c.want(byMethod, "GET|42900", "HEAD|42900", "POST|21300", "PUT|42900")
+
+	c.run("SET pghbase.columnar = off")
+	c.wantPlanWith(byMethod, "Full Scan")
+	c.wantError("SET pghbase.columnar = sometimes", "22023")
+}
+
+// callCounter counts the calls that touch rows, entries or copies, and the bytes that they put.
+type callCounter struct {
+	store.Store
+	calls, bytes atomic.Int64
+}
+
+func (s *callCounter) count(table string) {
+	if strings.HasSuffix(table, ":shared") {
+		s.calls.Add(1)
+	}
+}
+
+func (s *callCounter) Scan(ctx context.Context, scan store.Scan) store.Scanner {
+	s.count(scan.Table)
+	return s.Store.Scan(ctx, scan)
+}
+
+func (s *callCounter) Get(ctx context.Context, read store.Read, keys [][]byte) (*store.Block, error) {
+	s.count(read.Table)
+	return s.Store.Get(ctx, read, keys)
+}
+
+func (s *callCounter) Exchange(ctx context.Context, parts []store.Exchange) error {
+	for i, part := range parts {
+		if i == 0 {
+			s.count(part.Table)
+		}
+		for _, m := range part.Mutations {
+			s.bytes.Add(int64(len(m.Row) + len(m.Changes[0].Value)))
+		}
+	}
+	return s.Store.Exchange(ctx, parts)
+}
+
+// during returns the fewest calls that a statement made in a few tries, since the gateway makes some of its own.
+func (s *callCounter) during(c *client, sql string) int64 {
+	fewest := int64(1 << 30)
+	for n := range 4 {
+		before := s.calls.Load()
+		c.run(strings.ReplaceAll(sql, "#", fmt.Sprint(n)))
+		fewest = min(fewest, s.calls.Load()-before)
+	}
+	return fewest
+}
+
+func TestColumnarCopyCostsLittle(t *testing.T) {
+	t.Parallel()
+	counter := &callCounter{Store: openHBase(t)}
+	c := newSite(t, counter).connect(t)
+	loadEvents(c)
+	var size int64
+	_, err := fmt.Sscan(c.run("SELECT bytes FROM pghbase.indexes")[0], &size)
+	if rows := counter.bytes.Load() - size; err != nil || size == 0 || size > rows/4 {
+		t.Errorf("the copy has %d bytes, and the rows %d: %v", size, rows, err)
+	}
+	c.want("SELECT index_name, method, state, rows, segments, tail FROM pghbase.indexes", "NULL|columnar|ready|150000|3|0")
+	c.run("CREATE TABLE small (k int PRIMARY KEY, v int); INSERT INTO small VALUES (-1, 0)")
+	for _, each := range []struct {
+		sql   string
+		calls int64
+	}{
+		{"SELECT count(*) FROM events WHERE at > '2024-01-01 0#:00' AND method = 'GET'", 1},
+		{"SELECT * FROM events WHERE at BETWEEN '2024-01-01 01:0#' AND '2024-01-01 01:05'", 1},
+		{"INSERT INTO events VALUES ('2025-01-01', #)", 1},
+		{"UPDATE events SET method = 'x' WHERE at = '2025-01-01' AND id = #", 2},
+		{"SELECT count(*) FROM events WHERE at > '2024-01-01 0#:00' AND method = 'GET'", 1},
+		{"SELECT sum(v + #) FROM small", 1},
+	} {
+		if calls := counter.during(c, each.sql); calls != each.calls {
+			t.Errorf("%s makes %d calls, want %d", each.sql, calls, each.calls)
+		}
+	}
+}
+
+func TestSingleInsertsEndUpInFullSegments(t *testing.T) {
+	t.Parallel()
+	s := *onEmbedded(t)
+	s.ManualRefresh = false
+	c := s.start(t).connect(t)
+	c.run("CREATE TABLE t (k int PRIMARY KEY); INSERT INTO t SELECT generate_series(1, 40000)")
+	for from := 40001; from <= 70000; from += 200 {
+		c.run("INSERT INTO t SELECT generate_series(%d, %d)", from, from+199)
+		if from%6000 == 1 {
+			c.await("SELECT tail < 1024 FROM pghbase.indexes", "t")
+		}
+	}
+	for k := 70001; k <= 71100; k++ {
+		c.run("INSERT INTO t VALUES (%d)", k)
+	}
+	c.await("SELECT rows > 70000 AND segments <= 4 FROM pghbase.indexes", "t")
+	c.run("VACUUM t")
+	c.want("SELECT rows, segments, tail, watermark > now() - interval '1 min' FROM pghbase.indexes", "71100|2|0|t")
+	c.wantExact("merges", "SELECT count(*), sum(k) FROM t")
+}
+
+func TestColumnarCopyOfWideRows(t *testing.T) {
+	t.Parallel()
+	c := onEmbedded(t).connect(t)
+	// Together these fill more than a segment, and one column of that takes several cells.
+	c.run(`CREATE TABLE t (k int PRIMARY KEY, v text);
+		INSERT INTO t SELECT k, (SELECT string_agg(md5((k * 2000 + i)::text), '') FROM generate_series(1, 2000) i) FROM generate_series(1, 300) k`)
+	c.want("SELECT rows, segments, bytes > 8e6 FROM pghbase.indexes", "300|2|t")
+	c.wantExact("a load", "SELECT k, md5(v) FROM t", "SELECT k FROM t WHERE v > 'f'")
+}
+
+func TestTableMayDeclineItsColumnarCopy(t *testing.T) {
+	t.Parallel()
+	c := onEmbedded(t).connect(t)
+	c.run(`CREATE TABLE plain WITH (columnar = off) AS SELECT generate_series(1, 9000) k; CREATE INDEX ON plain (k);
+		CREATE MATERIALIZED VIEW copied AS SELECT * FROM plain; SET pghbase.columnar = always`)
+	c.wantPlanWith("SELECT sum(k) FROM plain", "Full Scan")
+	c.run("INSERT INTO plain VALUES (0); REFRESH MATERIALIZED VIEW copied")
+	c.wantExact("a refresh of the view", "SELECT count(*), sum(k) FROM copied")
+	c.want("SELECT table_name, index_name, method, state, bytes > 0 FROM pghbase.indexes", "plain|plain_k_idx|btree|ready|t", "copied|NULL|columnar|ready|t")
+	c.want("SELECT rows BETWEEN 8000 AND 10000, segments, watermark, tail FROM pghbase.indexes WHERE method = 'btree'", "t|NULL|NULL|0")
+	c.wantError("CREATE INDEX ON plain USING columnar (k)", "0A000", "columnar copy of all its columns")
+}
+
+func TestColumnarIndexOfAMappedTable(t *testing.T) {
+	t.Parallel()
+	s := onHBase(t)
+	logs := s.plainTable(t, "logs", []string{"f", "g"})
+	logs.put(sources(3000))
+	c := s.connect(t)
+	c.run(logsMapping, logs.name, mayDelete)
+	c.wantError("CREATE INDEX ON logs USING columnar (src)", "55000", "no_deletes")
+	c.run("DROP FOREIGN TABLE logs; "+logsMapping, logs.name, neverDeletes)
+	for definition, code := range map[string]string{
+		"(src DESC)": "0A000", "(lower(action))": "0A000", "(src) INCLUDE (port)": "0A000", "(src) WHERE port > 1": "0A000", "(src, src)": "42701", "(no)": "42703",
+	} {
+		c.wantError("CREATE INDEX ON logs USING columnar "+definition, code)
+	}
+	c.run("CREATE INDEX copy ON logs USING columnar (action, src)")
+	const top = "SELECT src, count(*) FROM logs WHERE action = 'pass' GROUP BY src"
+	c.wantPlanWith(top, columnarScan+" using copy")
+	c.wantPlanWith("SELECT port FROM logs WHERE action = 'pass'", "Full Scan")
+	c.await("SELECT index_name, method, state, rows, segments, tail, watermark IS NULL FROM pghbase.indexes", "copy|columnar|ready|3000|1|0|f")
+
+	// Each of these breaks a promise, or changes which rows there are.
+	for problem, cause := range map[string]func(){
+		"old timestamp":         func() { logs.backdate("late", "10.1.1.1") },
+		"deleted":               func() { logs.remove(packetKey(5), "") },
+		"other column families": func() { c.run("ALTER FOREIGN TABLE logs ADD COLUMN other text OPTIONS (cell 'g:x')") },
+	} {
+		cause()
+		c.await("SELECT pghbase_audit_index('copy')", problem)
+		c.want("SELECT state, tail FROM pghbase.indexes", "broken|NULL")
+		c.wantPlanWith(top, "Full Scan")
+		c.run("REINDEX INDEX copy")
+		c.wantExact("REINDEX", top)
+	}
+	c.run("ALTER FOREIGN TABLE logs RENAME COLUMN action TO verdict")
+	c.wantExact("a renaming", "SELECT verdict, count(*) FROM logs GROUP BY 1")
+	c.run("ALTER FOREIGN TABLE logs DROP COLUMN src")
+	c.want("SELECT * FROM pghbase.indexes")
+
+	expiring := s.data + ":expiring"
+	noError(t, s.Store.CreateTable(t.Context(), store.Table{Name: expiring, Families: []store.Family{{Name: "f", TTL: time.Hour}}}, nil))
+	t.Cleanup(func() { _ = s.Store.DropTable(context.Background(), expiring) })
+	c.run("DROP FOREIGN TABLE logs; "+logsMapping, expiring, neverDeletes)
+	c.wantError("CREATE INDEX ON logs USING columnar (src)", "55000", "TTL")
+}
