@@ -143,7 +143,12 @@ func (r *churner) queries() []string {
 func (r *churner) transaction(c, other *client) {
 	c.run("BEGIN ISOLATION LEVEL REPEATABLE READ")
 	for _, sql := range []string{r.write(), "SAVEPOINT s; " + r.write(), []string{"ROLLBACK TO s", "RELEASE s"}[r.IntN(2)], r.write()} {
-		c.run(sql)
+		if err := c.ask(sql).err; err != nil && err.Code == "40001" { // a row has expired since the snapshot
+			c.run("ROLLBACK")
+			return
+		} else if err != nil {
+			c.t.Fatalf("%s: %v", sql, err)
+		}
 		c.wantExact(sql, r.queries()[:2]...)
 	}
 	other.wantExact("another's open transaction", r.queries()[0])
@@ -233,6 +238,7 @@ type mortalStore struct {
 	// writesLeft counts down those to the table of rows and copies, if it is positive.
 	writesLeft atomic.Int32
 	dead       atomic.Bool
+	died       chan struct{}
 }
 
 var errKilled = errors.New("the gateway was killed")
@@ -244,6 +250,7 @@ func (s *mortalStore) Exchange(ctx context.Context, parts []store.Exchange) erro
 	err := s.Store.Exchange(ctx, parts)
 	if len(parts) > 0 && strings.HasSuffix(parts[0].Table, ":shared") && s.writesLeft.Add(-1) == 0 {
 		s.dead.Store(true)
+		close(s.died)
 	}
 	return err
 }
@@ -258,16 +265,24 @@ func (s *mortalStore) Write(ctx context.Context, table string, mutations []store
 // dieIn starts a gateway, and kills it once a statement has made so many writes.
 func (s site) dieIn(t *testing.T, sql string, writes int32) {
 	t.Helper()
-	mortal := &mortalStore{Store: openHBase(t)}
+	mortal := &mortalStore{Store: openHBase(t), died: make(chan struct{})}
 	s.Store = mortal
 	c, ended := s.start(t).connect(t), make(chan struct{})
+	// Otherwise closing the gateway would wait for its commit to time out.
+	t.Cleanup(func() { mortal.dead.Store(false) })
 	mortal.writesLeft.Store(writes)
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer close(ended)
 		_, _ = c.Exec(ctx, sql) // It fails, or waits for ever for its commit.
 	}()
-	eventually(t, "the gateway's death", mortal.dead.Load)
+	select {
+	case <-mortal.died:
+	case <-ended:
+		if !mortal.dead.Load() {
+			t.Errorf("%s ended before it had made %d writes", sql, writes)
+		}
+	}
 	cancel()
 	<-ended
 }

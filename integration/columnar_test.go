@@ -219,8 +219,8 @@ func TestColumnarIndexOfAMappedTable(t *testing.T) {
 		c.run("REINDEX INDEX copy")
 		c.wantExact("REINDEX", top)
 	}
-	c.run("ALTER FOREIGN TABLE logs RENAME COLUMN action TO verdict")
-	c.wantExact("a renaming", "SELECT verdict, count(*) FROM logs GROUP BY 1")
+	c.run("ALTER FOREIGN TABLE logs DROP COLUMN port")
+	c.wantExact("a change of ordinals", top)
 	c.run("ALTER FOREIGN TABLE logs DROP COLUMN src")
 	c.want("SELECT * FROM pghbase.indexes")
 

@@ -66,9 +66,9 @@ func (b *Backlog) TakeDue() (due []uint32) {
 // Committed notes that a transaction has written some rows of an owned table, whose copy is in a storage.
 func (c *Cache) Committed(table uint32, storage uint64, rows int) {
 	if c.Backlog.update(table, func(a *arrears) { a.keys += rows }); rows >= minLoaded {
-		c.Changed(storage)
+		c.changed(storage)
 	}
 }
 
-// Changed has the next query look at the copy in a storage, however little use it was before.
-func (c *Cache) Changed(storage uint64) { c.hints.Invalidate(storage) }
+// changed has the next query look at the copy in a storage, however little use it was before.
+func (c *Cache) changed(storage uint64) { c.hints.Invalidate(storage) }

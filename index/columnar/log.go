@@ -6,22 +6,15 @@ import (
 	"slices"
 
 	"pghbase/index/columnar/segment"
-	"pghbase/internal/table/owned"
 	"pghbase/internal/txn"
-	"pghbase/internal/vector"
 )
 
 // An entry of the log lists some changed keys, or announces a segment that a load wrote.
 // Its key is its writer's pin and a random ID, so writers never meet there. It may list
 // keys that did not change after all: masking and fetching one gives the same row.
 
-const (
-	// entryBytes is about the most that an entry holds.
-	entryBytes = 1 << 20
-	// minLoaded is the fewest rows that a statement inserts as a segment. Merging
-	// that later costs less than fetching them would.
-	minLoaded = 256
-)
+// entryBytes is about the most that an entry holds.
+const entryBytes = 1 << 20
 
 // entry is one of the log's, as read.
 type entry struct {
@@ -91,40 +84,5 @@ func (c *Copy) Log(statement *txn.Statement, keys [][]byte) (ops []txn.Op) {
 		}
 		ops, keys = append(ops, c.entryOp(statement, newID(), n, listed)), keys[n:]
 	}
-	return ops
-}
-
-// Load implements owned.Copy. When a row expires is not known until it has been
-// written, so the rows of a table with a TTL reach segments through the log.
-func (c *Copy) Load(statement *txn.Statement, rows int) owned.Load {
-	if rows < minLoaded || c.expires {
-		return nil
-	}
-	return &load{output: c.newOutput(), statement: statement}
-}
-
-// load writes a statement's new rows as segments, and announces them.
-type load struct {
-	*output
-	statement *txn.Statement
-}
-
-func (l *load) Add(cols []*vector.Vector, keys [][]byte, sel []int32) []txn.Op {
-	l.add(cols[:len(l.c.ordinals)], nil, keys, sel)
-	return l.announce()
-}
-
-func (l *load) Finish() []txn.Op {
-	l.cut()
-	l.c.cache.Changed(l.c.storage)
-	return l.announce()
-}
-
-func (l *load) announce() []txn.Op {
-	ops := l.ops
-	for _, m := range l.made {
-		ops = append(ops, l.c.entryOp(l.statement, m.id, 0, nil))
-	}
-	l.ops, l.made = nil, nil
 	return ops
 }

@@ -93,7 +93,7 @@ func (p *Plan) read(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.untidy() {
+	if p.c.leaveHint(*s); s.untidy() {
 		p.c.cache.Backlog.saw(p.c.def.ID, s.logged, len(s.members) > 0)
 	}
 	if !p.choose(s) {

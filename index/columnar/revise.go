@@ -152,6 +152,7 @@ func (r *Revision) flush() error {
 // Finish merges the segments that are due, or if thorough all that are not full, and writes the manifest.
 func (r *Revision) Finish(thorough bool) error {
 	defer r.Close()
+	defer r.c.cache.changed(r.c.storage)
 	members, err := r.survivors()
 	if err != nil {
 		return err

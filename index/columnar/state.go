@@ -58,6 +58,11 @@ func (c *Copy) hint(life time.Duration) *state {
 	return nil
 }
 
+func (c *Copy) leaveHint(s state) {
+	s.entries, s.at = nil, time.Now()
+	c.cache.hints.Set(c.storage, &s)
+}
+
 // state reads the manifest, the log and the headers that are not cached.
 func (r *cells) state() (s *state, err error) {
 	if r.c.mapped != nil {
@@ -68,13 +73,7 @@ func (r *cells) state() (s *state, err error) {
 	if err == nil {
 		err = r.headers(s.members)
 	}
-	if err != nil {
-		return nil, err
-	}
-	hint := *s
-	hint.entries, hint.at = nil, time.Now()
-	r.c.cache.hints.Set(r.c.storage, &hint)
-	return s, nil
+	return s, err
 }
 
 func (r *cells) manifest() (*state, error) {

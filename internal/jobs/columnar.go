@@ -75,17 +75,15 @@ func (db *Database) refreshOnce(ctx context.Context, id uint32, pass *columnar.R
 	if copied == nil {
 		return err
 	}
-	def := copied.Def()
 	if err = copied.Refresh(ctx, t.Txn, pass); err == nil {
 		err = t.Commit(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("table %q: %w", def.Name, err)
+		return fmt.Errorf("table %q: %w", copied.Def().Name, err)
 	}
 	if pass.Garbage > 0 {
 		db.churn.Add(id, int64(pass.Garbage))
 	}
-	db.config.cache.Changed(def.Copy)
 	return nil
 }
 

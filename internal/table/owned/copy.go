@@ -19,11 +19,10 @@ const Expiry = -3
 type Copy interface {
 	// Log returns the ops that say that some rows may have changed.
 	Log(statement *txn.Statement, keys [][]byte) []txn.Op
-	// Load returns nil if a statement that has inserted so many rows should log them.
-	Load(statement *txn.Statement, rows int) Load
+	Load(statement *txn.Statement) Load
 }
 
-// Load takes new rows straight into a copy.
+// Load takes the rows that one statement inserts.
 type Load interface {
 	// Add takes rows whose columns are by ordinal, and whose keys are by position.
 	Add(cols []*vector.Vector, keys [][]byte, sel []int32) []txn.Op
@@ -50,8 +49,7 @@ func (t *Table) AppendRowKey(dst []byte, key []*vector.Vector, position int) []b
 
 // copying is a writer's work for the table's copy.
 type copying struct {
-	inserted int
-	load     Load
+	load Load
 	// unlogged has the keys of rows that were written in a batch that then stopped short of its log.
 	unlogged [][]byte
 }
@@ -64,22 +62,13 @@ func (w *writer) addEach(ops []txn.Op) {
 
 // copyInserted deals with rows that imagineInsert has filled in, and that are written unless the statement fails.
 func (w *writer) copyInserted(sel []int32) {
-	c, keys := &w.copying, w.after.rowKeys.Bytes
 	if w.t.copy == nil {
 		return
 	}
-	if c.inserted += len(sel); c.load == nil {
-		c.load = w.t.copy.Load(w.statement, c.inserted)
+	if w.copying.load == nil {
+		w.copying.load = w.t.copy.Load(w.statement)
 	}
-	if c.load != nil {
-		w.addEach(c.load.Add(w.after.cols, keys, sel))
-		return
-	}
-	logged := make([][]byte, len(sel))
-	for n, i := range sel {
-		logged[n] = keys[i]
-	}
-	w.addEach(w.t.copy.Log(w.statement, logged))
+	w.addEach(w.copying.load.Add(w.after.cols, w.after.rowKeys.Bytes, sel))
 }
 
 // finishCopying adds to the batch what the copy is still owed.
