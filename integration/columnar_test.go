@@ -190,7 +190,7 @@ func TestColumnarIndexOfAMappedTable(t *testing.T) {
 	t.Parallel()
 	s := onHBase(t)
 	logs := s.plainTable(t, "logs", []string{"f", "g"})
-	logs.put(sources(3000))
+	logs.put(sources(6000))
 	c := s.connect(t)
 	c.run(logsMapping, logs.name, mayDelete)
 	c.wantError("CREATE INDEX ON logs USING columnar (src)", "55000", "no_deletes")
@@ -204,7 +204,7 @@ func TestColumnarIndexOfAMappedTable(t *testing.T) {
 	const top = "SELECT src, count(*) FROM logs WHERE action = 'pass' GROUP BY src"
 	c.wantPlanWith(top, columnarScan+" using copy")
 	c.wantPlanWith("SELECT port FROM logs WHERE action = 'pass'", "Full Scan")
-	c.await("SELECT index_name, method, state, rows, segments, tail, watermark IS NULL FROM pghbase.indexes", "copy|columnar|ready|3000|1|0|f")
+	c.await("SELECT index_name, method, state, rows, segments, tail, watermark IS NULL FROM pghbase.indexes", "copy|columnar|ready|6000|1|0|f")
 
 	// Each of these breaks a promise, or changes which rows there are.
 	for problem, cause := range map[string]func(){

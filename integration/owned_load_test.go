@@ -66,7 +66,7 @@ func (s *site) eachStorage(t *testing.T, table string, visit func(reader *txn.Re
 	catalog, err := tx.Catalog(ctx)
 	noError(t, err)
 	def := catalog.Snapshot.Table("public", table)
-	for _, storage := range slices.DeleteFunc(def.Storages(), func(n uint64) bool { return n == 0 }) {
+	for _, storage := range slices.DeleteFunc(def.Storages(), func(n uint64) bool { return n == 0 || n == def.Copy }) {
 		name, keys, err := owned.Site{Namespace: s.Namespace}.Place(def, storage)
 		noError(t, err)
 		reader, err := tx.Statement.Reader(ctx, name)

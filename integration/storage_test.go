@@ -66,7 +66,8 @@ func TestUnusedStorageIsRemoved(t *testing.T) {
 	if got := <-read; got != "1500" {
 		t.Errorf("the reader got %s", got)
 	}
-	s.awaitStorage(t, 2, 1)
+	// Two tables are left, each with a copy, and one row with its entry in the log.
+	s.awaitStorage(t, 4, 2)
 
 	// A session that ends, and a gateway that goes, leave nothing.
 	b.run("CREATE TEMP TABLE brief AS " + many)
@@ -74,6 +75,6 @@ func TestUnusedStorageIsRemoved(t *testing.T) {
 	a.run("CREATE TEMP TABLE brief AS " + many)
 	a.run("BEGIN; CREATE TABLE unfinished AS " + many)
 	s.first.Gateway.Close()
-	s.awaitStorage(t, 2, 1)
+	s.awaitStorage(t, 4, 2)
 	reader.expect("TABLE kept", "1", "TABLE unfinished", "42P01 ...")
 }

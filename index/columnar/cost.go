@@ -13,8 +13,10 @@ import (
 
 // Costs are in narrow rows scanned from HBase, as those of package index are.
 const (
-	// openCost is that of reading the manifest and the log, and segmentCost that of starting on a segment.
-	openCost, segmentCost = 2000, 20
+	// openCost is that of reading the manifest, the log and a segment that is not cached.
+	openCost = 8000
+	// segmentCost is that of starting on one that is.
+	segmentCost = 20
 	// fetchCost is that of getting a row by its key, or of seeking to a range.
 	fetchCost = 20
 	// valueCost is that of one value of a segment. It is more when not cached, but then the next query gains.

@@ -1,3 +1,8 @@
+-- These are the plans for rows and entries.
+SET pghbase.columnar = off;
+----
+SET
+
 CREATE TABLE fw (id int PRIMARY KEY, src inet, dst inet, port int, action text, host varchar(20));
 ----
 CREATE TABLE

@@ -1,3 +1,8 @@
+-- These are the plans for rows and entries.
+SET pghbase.columnar = off;
+----
+SET
+
 CREATE TABLE region (id int PRIMARY KEY, name text);
 ----
 CREATE TABLE
