@@ -52,7 +52,7 @@ func (s *Snapshot) Server(name string) Guarded { return s.fixture(Servers, name)
 func (s *Snapshot) fixture(class Class, name string) Guarded {
 	g := Guarded{Class: class, Name: name}
 	if a := s.Fixtures[name]; a != nil && (name == DatabaseName) == (class == Databases) {
-		g.Access = *a
+		g.Access = a.Access
 	}
 	return g
 }
@@ -60,10 +60,16 @@ func (s *Snapshot) fixture(class Class, name string) Guarded {
 // ServerNames lists the foreign servers.
 var ServerNames = []string{string(File), string(Mapped), "phoenix"}
 
-func initialFixtures() map[string]*Access {
-	fixtures := map[string]*Access{DatabaseName: {Owner: FirstRole}}
+// Fixture is what is stored of the database or of a foreign server.
+type Fixture struct {
+	Access
+	Comment string `json:",omitempty"`
+}
+
+func initialFixtures() map[string]*Fixture {
+	fixtures := map[string]*Fixture{DatabaseName: {Access: Access{Owner: FirstRole}}}
 	for _, name := range ServerNames {
-		fixtures[name] = &Access{Owner: FirstRole}
+		fixtures[name] = &Fixture{Access: Access{Owner: FirstRole}}
 	}
 	return fixtures
 }
@@ -94,6 +100,6 @@ func (d *Draft) SetAccess(g Guarded, a Access) {
 	case g.Class == Schemas:
 		d.Schemas[g.Name].Access = a
 	default:
-		d.Fixtures[g.Name] = &a
+		d.Fixtures[g.Name] = &Fixture{a, d.Fixtures[g.Name].Comment}
 	}
 }

@@ -39,6 +39,7 @@ type Role struct {
 	MemberOf   []Membership `json:",omitempty"`
 	// Settings are what the role's sessions start with.
 	Settings []Setting `json:",omitempty"`
+	Comment  string    `json:",omitempty"`
 	// Defaults are the privileges on what the role creates.
 	Defaults []DefaultACL `json:",omitempty"`
 }

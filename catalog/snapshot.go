@@ -19,13 +19,14 @@ type contents struct {
 	Schemas map[string]*schema
 	Roles   map[string]*Role
 	// Fixtures has the database and the foreign servers, by name.
-	Fixtures map[string]*Access
+	Fixtures map[string]*Fixture
 }
 
 type schema struct {
 	ID     uint32
 	Tables map[string]*Table `json:"-"`
 	Access
+	Comment string `json:",omitempty"`
 	// Gateway serves the session that a temporary schema belongs to.
 	Gateway uint64 `json:",omitempty"`
 }
@@ -35,7 +36,7 @@ func initial() *Snapshot {
 	const publicID = 2200
 	public := Access{DatabaseOwner, ACL{{DatabaseOwner, DatabaseOwner, Usage | Create, 0}, {Public, DatabaseOwner, Usage, 0}}}
 	return &Snapshot{contents: contents{
-		Schemas:  map[string]*schema{"public": {ID: publicID, Tables: map[string]*Table{}, Access: public}},
+		Schemas:  map[string]*schema{"public": {ID: publicID, Tables: map[string]*Table{}, Access: public, Comment: "standard public schema"}},
 		Roles:    predefinedRoles(),
 		Fixtures: initialFixtures(),
 	}}

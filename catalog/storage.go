@@ -54,7 +54,7 @@ func (l changeLog) with(keys []string, epoch int64) changeLog {
 
 // empty is the catalog that has no rows.
 func empty() *Snapshot {
-	return &Snapshot{contents: contents{Schemas: map[string]*schema{}, Roles: map[string]*Role{}, Fixtures: map[string]*Access{}}}
+	return &Snapshot{contents: contents{Schemas: map[string]*schema{}, Roles: map[string]*Role{}, Fixtures: map[string]*Fixture{}}}
 }
 
 // difference lists the rows in which two snapshots differ.
@@ -85,7 +85,9 @@ func differ(old, next *Snapshot) difference {
 	// Nothing looks again for a role that it does not find.
 	d.alters = len(d.rows) > 0 && old.HasRoles()
 	compare(&d, fixturePrefix, old.Fixtures, next.Fixtures, identical)
-	compare(&d, schemaPrefix, old.Schemas, next.Schemas, func(a, b *schema) bool { return a.ID == b.ID && a.Gateway == b.Gateway && a.equal(b.Access) })
+	compare(&d, schemaPrefix, old.Schemas, next.Schemas, func(a, b *schema) bool {
+		return a.ID == b.ID && a.Comment == b.Comment && a.Gateway == b.Gateway && a.equal(b.Access)
+	})
 	for name, is := range next.Schemas {
 		compare(&d, tablePrefix+name+"\x00", old.tablesOf(name), is.Tables, identical)
 	}
@@ -216,7 +218,7 @@ func (l *loader) put(key string, body []byte) error {
 		return json.Unmarshal(body, &l.log)
 	}
 	if name, ok := strings.CutPrefix(key, fixturePrefix); ok {
-		l.Fixtures[name] = new(Access)
+		l.Fixtures[name] = new(Fixture)
 		return json.Unmarshal(body, l.Fixtures[name])
 	}
 	if name, ok := strings.CutPrefix(key, rolePrefix); ok {

@@ -156,7 +156,7 @@ func callText(f *function.Func, args []string) string {
 
 // sampledFunctions leaves out what depends on the session, or cannot be called with literals.
 func sampledFunctions(outside ...string) []*function.Func {
-	return slices.DeleteFunc(functionsOutside(append(outside, "Session", "Sequences", "Indexes", "Definitions", "Window functions")...), func(f *function.Func) bool {
+	return slices.DeleteFunc(functionsOutside(append(outside, "Session", "Sequences", "Indexes", "Definitions", "The catalog", "Window functions")...), func(f *function.Func) bool {
 		return len(f.Args) == 0 || slices.Contains(notInPostgres, f.Name) || slices.Contains(f.Args, types.Record)
 	})
 }

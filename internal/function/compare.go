@@ -89,6 +89,9 @@ func init() {
 		operator("=", sig(types.XID, types.XID), tBool, comparing(Equal), "Equal.", "'1'::xid = '2'", "f"),
 		operator("<>", sig(types.XID, types.XID), tBool, comparing(NotEqual), "Not equal.", "'1'::xid <> '2'", "t"),
 		operator("=", sig(types.ACLItem, types.ACLItem), tBool, comparing(Equal), "Equal.", "NULL::aclitem = NULL", "NULL"))
+	for _, t := range sig(types.Int2Vector, types.OIDVector) {
+		register("Comparisons", operator("=", sig(t, t), tBool, comparing(Equal), "Equal.", "'1 2'::"+t.Name()+" = '1 2'", "t"))
+	}
 }
 
 func comparing(c Comparison) kernelMaker {

@@ -25,3 +25,23 @@ func Listing(list func(*Env, []types.Datum) ([][]types.Datum, error)) func(*Call
 func Category(oid types.OID) (letter byte, isPreferred bool) {
 	return byte(categoryOf(oid)), preferred(oid)
 }
+
+// DeclaredCast is a cast that does not just go through text.
+type DeclaredCast struct {
+	From, To types.OID
+	How      Coercion
+	// Converts is false if values stay as they are.
+	Converts bool
+}
+
+// Casts lists them in the order of their types.
+func Casts() (all []DeclaredCast) {
+	for _, from := range types.All() {
+		for _, to := range types.All() {
+			if c, ok := conversions[typePair{from, to}]; ok && from != types.Unknown {
+				all = append(all, DeclaredCast{from, to, c.how, c.fn != nil})
+			}
+		}
+	}
+	return all
+}

@@ -12,13 +12,13 @@ var (
 		brin_ cursor_to_xml database_to_xml enum_ gin_ has_ inet_client_ inet_server_ json_ jsonb_ lo_ pg_
 		query_to_xml range_ schema_to_xml table_to_xml ts_ txid_ xml xpath`)
 	lackingNames = strings.Fields(`
-		acldefault aclexplode area array_to_tsvector bound_box box cash_words center circle col_description convert
-		current_query datemultirange daterange diagonal diameter format_type height
+		acldefault aclexplode area array_to_tsvector bound_box box cash_words center circle convert
+		current_query datemultirange daterange diagonal diameter height
 		int4multirange int4range int8multirange int8range isclosed isempty isopen line
 		lower_inc lower_inf lseg makeaclitem money multirange npoints nummultirange numnode
-		numrange obj_description oid parse_ident path pclose phraseto_tsquery plainto_tsquery point polygon popen
-		querytree radius row_security_active setseed setweight shobj_description slope strip timeofday timetz
-		to_ascii to_char to_number to_regclass to_regnamespace to_regproc to_regrole to_regtype to_tsquery
+		numrange path pclose phraseto_tsquery plainto_tsquery point polygon popen
+		querytree radius row_security_active setseed setweight slope strip timeofday timetz
+		to_ascii to_char to_number to_tsquery
 		to_tsvector tsmultirange tsrange tstzmultirange tstzrange unistr upper_inc upper_inf websearch_to_tsquery width`)
 )
 

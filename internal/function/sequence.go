@@ -13,6 +13,8 @@ type Sequences interface {
 	Next(ctx context.Context, id int64, n int) ([]int64, error)
 	Current(id int64) (int64, error)
 	Last() (int64, error)
+	// Latest is the value that any session took last, or null.
+	Latest(ctx context.Context, id int64) (types.Datum, error)
 	Set(ctx context.Context, id, value int64, called bool) error
 }
 

@@ -109,7 +109,9 @@ func (d *definition) numberParts(def *catalog.Table) {
 			*id = d.newID()
 		}
 	}
-	number(&def.KeyID, len(def.Key) > 0)
+	if number(&def.KeyID, len(def.Key) > 0); def.KeyID == 0 {
+		def.KeyComment, def.KeyIndexComment = "", ""
+	}
 	for i := range def.Checks {
 		number(&def.Checks[i].ID, true)
 	}
@@ -188,11 +190,14 @@ func (d *definition) replaceView(old, def *catalog.Table) error {
 		case is.Name != was.Name:
 			return pgerr.New(pgerr.InvalidTableDefinition, "cannot change name of view column %q to %q", was.Name, is.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
-		case is.Type != was.Type:
+		case is.Type == was.Type:
+			def.Columns[i].Comment = was.Comment
+		default:
 			return pgerr.New(pgerr.InvalidTableDefinition, "cannot change data type of view column %q from %s to %s", was.Name, was.Type, is.Type)
 		}
 	}
 	def.ID, def.Access = old.ID, old.Access
+	def.Comment = old.Comment
 	return d.install(def, nil)
 }
 

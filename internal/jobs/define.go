@@ -117,6 +117,8 @@ func (d *definition) run(command any) error {
 		return d.alterTable(c)
 	case *plan.Rename:
 		return d.rename(c)
+	case *plan.Comment:
+		return d.comment(c)
 	case *plan.Truncate:
 		return d.truncate(c)
 	case *plan.Refresh:

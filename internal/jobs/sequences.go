@@ -6,6 +6,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/types"
 )
 
 // maxCached bounds the values of one sequence that a session takes ahead.
@@ -109,6 +110,18 @@ func (s *Sequences) Last() (int64, error) {
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
 	}
 	return s.Current(int64(id))
+}
+
+// Latest implements function.Sequences.
+func (s *Sequences) Latest(ctx context.Context, id int64) (value types.Datum, err error) {
+	err = s.with(id, "", func(def *catalog.Table, _ *drawn) error {
+		p, err := s.Session.db.ledger.position(ctx, def)
+		if err == nil {
+			value = types.Datum{Null: !p.called, Int: p.value}
+		}
+		return err
+	})
+	return value, err
 }
 
 // Set implements function.Sequences.

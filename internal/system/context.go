@@ -1,6 +1,7 @@
 package system
 
 import (
+	"slices"
 	"sync"
 
 	"pghbase/catalog"
@@ -14,17 +15,20 @@ type Catalog struct {
 	// Host is the snapshot's owner in a higher layer, for the relations that it registers.
 	Host any
 
-	objects func() *objects
-	mu      sync.Mutex
-	kept    map[keptKey]func() ([]*vector.Batch, error)
+	objects      func() *objects
+	descriptions func() *descriptions
+	mu           sync.Mutex
+	kept         map[keptKey]func() ([]*vector.Batch, error)
 }
 
 // NewCatalog does no work until it is asked something.
 func NewCatalog(snapshot *catalog.Snapshot, host any) *Catalog {
-	return &Catalog{
+	c := &Catalog{
 		Snapshot: snapshot, Host: host, kept: map[keptKey]func() ([]*vector.Batch, error){},
 		objects: sync.OnceValue(func() *objects { return listObjects(snapshot) }),
 	}
+	c.descriptions = sync.OnceValue(c.listDescriptions)
+	return c
 }
 
 // Context is a catalog as one session sees it. A statement's Env has one as its Objects.
@@ -39,6 +43,8 @@ type Context struct {
 	// order and rights are remembered along with Env.
 	order  []string
 	rights *catalog.Rights
+	// scan is the one whose rows are being computed.
+	scan *scan
 }
 
 // contextOf returns a context for one goroutine of a statement.
@@ -58,4 +64,9 @@ func (c *Context) lookupOrder() []string {
 		return order[1:]
 	}
 	return order
+}
+
+// Wants reports whether the scan reads a column. A relation that depends OnMoment may leave a costly one null.
+func (c *Context) Wants(column string) bool {
+	return slices.Contains(c.scan.ordinals, c.scan.source.def.Named(column))
 }

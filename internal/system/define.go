@@ -13,6 +13,9 @@ type Function struct {
 	Signatures string
 	// Call returns one of the values that Add takes.
 	Call func(c *Context, args Arguments) (any, error)
+	// Rows takes Call's place in a function that returns a set. Columns is then as a Relation's.
+	Rows    func(c *Context, args Arguments, add Add) error
+	Columns string
 	// CalledOnNull has Call see null arguments.
 	CalledOnNull bool
 	// Doc, Example and Want are those of a function.Func.
@@ -44,7 +47,11 @@ func Define(functions ...Function) {
 		for signature := range strings.SplitSeq(f.Signatures, ";") {
 			entry := parseSignature(signature)
 			entry.Doc, entry.Example, entry.Want, entry.CalledOnNull = f.Doc, f.Example, f.Want, f.CalledOnNull
-			entry.Scalar = function.Rowwise(f.prepare)
+			if f.Rows == nil {
+				entry.Scalar = function.Rowwise(f.prepare)
+			} else {
+				f.returnSet(entry)
+			}
 			function.Register(chapter, entry)
 		}
 	}
@@ -71,4 +78,30 @@ func (f Function) prepare(call *function.Call) func([]types.Datum) (types.Datum,
 		}
 		return datum(call.Ret, result), nil
 	}
+}
+
+func (f Function) returnSet(entry *function.Func) {
+	columns, _ := parseColumns(f.Columns)
+	for _, column := range columns {
+		entry.Columns = append(entry.Columns, function.Output{Name: column.Name, Type: column.Type.OID})
+	}
+	argumentTypes := each(entry.Args, types.OID.Type)
+	entry.Set = function.Listing(func(env *function.Env, args []types.Datum) (rows [][]types.Datum, err error) {
+		err = f.Rows(contextOf(env), Arguments{args, argumentTypes}, func(values ...any) {
+			row := make([]types.Datum, len(columns))
+			for i, column := range columns {
+				row[i] = datum(column.Type, values[i])
+			}
+			rows = append(rows, row)
+		})
+		return rows, err
+	})
+}
+
+// each maps a list, and keeps nil nil.
+func each[A, B any](list []A, f func(A) B) (mapped []B) {
+	for _, a := range list {
+		mapped = append(mapped, f(a))
+	}
+	return mapped
 }

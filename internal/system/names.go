@@ -133,8 +133,10 @@ func (c *Context) qualifiedName(k *Class) string {
 var pseudoTypes = map[types.OID]string{
 	function.Any: "any", function.AnyElement: "anyelement", function.AnyNonArray: "anynonarray",
 	function.AnyCompatible: "anycompatible", function.AnyCompatibleArray: "anycompatiblearray",
-	2275: "cstring", 2279: "trigger", 2281: "internal", 3838: "event_trigger",
+	cstringType: "cstring", internalType: "internal", 2279: "trigger", 3838: "event_trigger",
 }
+
+const cstringType, internalType types.OID = 2275, 2281
 
 func pseudoTypeName(oid types.OID) string {
 	if name := pseudoTypes[oid]; name != "" {

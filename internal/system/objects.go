@@ -34,6 +34,9 @@ type objects struct {
 	tables      []*catalog.Table
 	classByOID  map[uint32]*Class
 	classByName map[[2]string]*Class
+	constraints map[uint32]*constraint
+	// sequences has those that a column owns, by that column.
+	sequences   map[described]*catalog.Table
 	schemaOIDs  map[string]uint32
 	schemaNames map[uint32]string
 	roleNames   map[uint32]string
@@ -42,6 +45,7 @@ type objects struct {
 func listObjects(snapshot *catalog.Snapshot) *objects {
 	o := &objects{
 		classByOID: map[uint32]*Class{}, classByName: map[[2]string]*Class{}, schemaNames: map[uint32]string{},
+		constraints: map[uint32]*constraint{}, sequences: map[described]*catalog.Table{},
 		schemaOIDs: map[string]uint32{catalog.PgCatalog: pgCatalogOID, catalog.InformationSchema: informationSchemaOID, catalog.OwnViews: ownViewsOID},
 	}
 	for name, schema := range snapshot.Schemas {
@@ -66,6 +70,12 @@ func listObjects(snapshot *catalog.Snapshot) *objects {
 		for _, index := range indexesOf(t) {
 			o.add(&Class{index.ID, index.Name, t, index})
 		}
+		for _, k := range constraintsOf(t) {
+			o.constraints[k.oid] = k
+		}
+		if isSequence(t) {
+			o.sequences[described{t.Counter.Table, pgClass, t.Counter.Column}] = t
+		}
 	}
 	slices.SortFunc(o.classes, func(a, b *Class) int { return cmp.Compare(a.OID, b.OID) })
 	return o
@@ -82,7 +92,10 @@ func (o *objects) add(k *Class) {
 // indexesOf lists a table's indexes. Its primary key is the first, as tools expect, though the rows are their own index.
 func indexesOf(t *catalog.Table) (indexes []*catalog.Index) {
 	if len(t.Key) > 0 {
-		key := &catalog.Index{ID: t.KeyID, Name: t.KeyConstraint(), Unique: true, Constraint: true, State: catalog.Readable}
+		key := &catalog.Index{
+			ID: t.KeyID, Name: t.KeyConstraint(), Unique: true, Constraint: true, State: catalog.Readable,
+			Comment: t.KeyIndexComment, ConstraintComment: t.KeyComment,
+		}
 		for _, ordinal := range t.Key {
 			key.Keys = append(key.Keys, catalog.IndexKey{SQL: function.QuoteIdentifier(t.Columns[ordinal].Name)})
 		}

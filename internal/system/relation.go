@@ -47,7 +47,7 @@ const (
 	OnMoment Dependence = iota
 	// OnCatalog lets all sessions share the rows until the catalog changes.
 	OnCatalog
-	// OnViewer is OnCatalog for each user, search path and set of temporary tables.
+	// OnViewer is OnCatalog for each user, search path, time zone and set of temporary tables.
 	OnViewer
 )
 
@@ -101,7 +101,7 @@ func asSource(s *source) table.Source {
 }
 
 func parseColumns(list string) (columns []catalog.Column, fixed []*types.Datum) {
-	for item := range strings.SplitSeq(list, ",") {
+	for item := range strings.SplitSeq(strings.TrimSuffix(list, ", "), ",") {
 		item, text, isFixed := strings.Cut(item, "=")
 		words := strings.Fields(item)
 		t := typeNamed(words[len(words)-1])

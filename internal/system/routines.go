@@ -2,6 +2,7 @@ package system
 
 import (
 	"hash/crc32"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,8 +32,42 @@ var routines = sync.OnceValue(func() *routineList {
 			l.add(f)
 		}
 	}
+	for _, oid := range types.All() {
+		l.addInputOutput(oid)
+	}
 	return l
 })
+
+// conversionName returns that of the function which reads or writes a type. The
+// suffix is in, out, recv or send.
+func conversionName(oid types.OID, suffix string) string {
+	if isArray(oid) {
+		return "array_" + suffix
+	}
+	name := oid.Name()
+	if slices.Contains(strings.Fields("anyarray cidr date inet interval json jsonb numeric pg_node_tree record time timestamp timestamptz uuid void"), name) {
+		name += "_"
+	}
+	return name + suffix
+}
+
+// addInputOutput lists a type's conversions, by which drivers tell arrays from other types. SQL cannot call them.
+func (l *routineList) addInputOutput(oid types.OID) {
+	value := oid
+	if isArray(oid) {
+		value = types.AnyArray
+	}
+	for _, f := range []*function.Func{
+		{Name: conversionName(oid, "in"), Args: []types.OID{cstringType}, Ret: value},
+		{Name: conversionName(oid, "out"), Args: []types.OID{value}, Ret: cstringType},
+		{Name: conversionName(oid, "recv"), Args: []types.OID{internalType}, Ret: value},
+		{Name: conversionName(oid, "send"), Args: []types.OID{value}, Ret: types.Bytea},
+	} {
+		if l.byName[f.Name] == nil {
+			l.add(f)
+		}
+	}
+}
 
 func (l *routineList) add(f *function.Func) {
 	r := &routine{Func: f}
@@ -65,7 +100,7 @@ func routineName(oid uint32, withArguments bool) string {
 	case withArguments:
 		return r.signature()
 	case len(routines().byName[r.Name]) > 1:
-		return catalog.PgCatalog + "." + quote(r.Name)
+		return catalog.HomeOf(r.Name) + "." + quote(r.Name)
 	default:
 		return quote(r.Name)
 	}
@@ -88,7 +123,7 @@ func findRoutine(text string, withArguments bool) (uint32, error) {
 	}
 	var oid uint32
 	switch candidates := routines().byName[name]; {
-	case schema != "" && schema != catalog.PgCatalog || candidates == nil:
+	case schema != "" && schema != catalog.HomeOf(name) || candidates == nil:
 	case withArguments:
 		if oid, err = withTypes(name, arguments); err != nil {
 			return 0, err

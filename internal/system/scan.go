@@ -38,7 +38,7 @@ func (s *scan) Close()                  {}
 
 func (s *scan) Next() (_ *vector.Batch, err error) {
 	if !s.started {
-		s.started = true
+		s.started, s.context.scan = true, s
 		s.unread, err = s.source.rows(s.context)
 	}
 	if err != nil || len(s.unread) == 0 {
@@ -68,7 +68,7 @@ func (s *source) rows(c *Context) ([]*vector.Batch, error) {
 	}
 	key := keptKey{source: s}
 	if s.Depends == OnViewer {
-		key.viewer = strings.Join(append(c.lookupOrder(), c.Session.User()), "\x00")
+		key.viewer = strings.Join(append(c.lookupOrder(), c.Session.User(), c.Env.Zone.String()), "\x00")
 	}
 	c.mu.Lock()
 	rows := c.kept[key]

@@ -41,7 +41,7 @@ func (b *binder) allowCommand(command any, tag string) {
 		// They concern the session alone. A prepared statement is checked when it is planned.
 	case *plan.Query, *plan.Declare, *plan.Explain, *plan.Analyze, *plan.Vacuum, *plan.Truncate, *plan.Refresh, *plan.CreateIndex:
 		// Their tables have been checked here.
-	case *plan.CreateSchema, *plan.CreateTable, *plan.AlterTable, *plan.Rename, *plan.Drop, *plan.DropIndex, *plan.Reindex, *plan.ImportSchema,
+	case *plan.CreateSchema, *plan.CreateTable, *plan.AlterTable, *plan.Rename, *plan.Drop, *plan.DropIndex, *plan.Reindex, *plan.ImportSchema, *plan.Comment,
 		*plan.DefineRole, *plan.RenameRole, *plan.DropRole, *plan.RoleSetting, *plan.GrantRole,
 		*plan.Grant, *plan.DefaultPrivileges, *plan.ChangeOwner, *plan.ReassignOwned, *plan.DropOwned:
 		// Package jobs checks them against the catalog that they change.

@@ -89,6 +89,9 @@ type binder struct {
 	// frozen has, by location, the constants to store in place of literals. It is nil outside a definition.
 	frozen map[int32]*ast.Node
 
+	// trace is nil unless stored SQL is being bound to be printed.
+	trace *trace
+
 	upsert  bool
 	writes  bool
 	notices []pgerr.Notice
@@ -189,10 +192,10 @@ func syntaxName(n *ast.Node) string {
 	return strings.ToUpper(string(name))
 }
 
-// builtin returns the last part of a name that may be qualified by pg_catalog.
+// builtin returns the last part of a name that may be qualified by its system schema.
 func (b *binder) builtin(at int32, name []*ast.Node, missing pgerr.Code, what string) string {
 	parts := words(name)
-	if n := len(parts); n > 1 && parts[n-2] != "pg_catalog" {
+	if n := len(parts); n > 1 && parts[n-2] != catalog.HomeOf(parts[n-1]) {
 		if b.Catalog != nil && !b.Catalog.HasSchema(parts[n-2]) {
 			b.fail(at, pgerr.InvalidSchemaName, "schema %q does not exist", parts[n-2])
 		}

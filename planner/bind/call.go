@@ -161,7 +161,7 @@ func (b *binder) addSet(expand *plan.Expand, call *expr.Expr) (results []namedVa
 		outputs = []function.Output{{}}
 	}
 	for _, output := range outputs {
-		column := b.Column(output.Name, output.Type.Type())
+		column := b.Column(output.Name, outputType(output, call))
 		if len(outputs) == 1 {
 			column.Name, column.Type = call.Func.Name, call.Type
 		}
@@ -170,4 +170,13 @@ func (b *binder) addSet(expand *plan.Expand, call *expr.Expr) (results []namedVa
 		results = append(results, namedValue{output.Name, column.Expr()})
 	}
 	return results
+}
+
+// outputType is that of a named result, which may be an element of the call's first argument.
+func outputType(output function.Output, call *expr.Expr) types.Type {
+	if output.Type == function.AnyElement {
+		element, _ := call.Args[0].Type.Element()
+		return element
+	}
+	return output.Type.Type()
 }

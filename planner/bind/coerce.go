@@ -23,7 +23,7 @@ func (b *binder) tryCoerce(at int32, e *expr.Expr, to types.Type, how function.C
 	if b.failed() {
 		return null(to), true
 	}
-	if e.Type.OID == types.Unknown && to.OID != types.Unknown {
+	if b.trace.cast(e, to); e.Type.OID == types.Unknown && to.OID != types.Unknown {
 		e = b.resolveUnknown(at, e, to)
 	}
 	if e.Type == to || e.Type.OID == to.OID && to.Mod == 0 && how != function.Explicit {

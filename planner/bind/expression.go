@@ -21,6 +21,10 @@ func (b *binder) expr(n *ast.Node) *expr.Expr {
 	if !b.descend() {
 		return null(types.Unknown.Type())
 	}
+	return b.trace.value(n, b.exprOfKind(n))
+}
+
+func (b *binder) exprOfKind(n *ast.Node) *expr.Expr {
 	switch e := n.Node.(type) {
 	case *ast.Node_ColumnRef:
 		return b.columnRef(e.ColumnRef)

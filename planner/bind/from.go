@@ -59,8 +59,8 @@ func (b *binder) tooManyRelations(relations []*relation) bool {
 }
 
 // fromItem binds one item. Earlier lists what it may refer to if it is lateral.
-func (b *binder) fromItem(n *ast.Node, earlier []*relation) source {
-	defer b.ascend()
+func (b *binder) fromItem(n *ast.Node, earlier []*relation) (s source) {
+	defer func() { b.ascend(); b.trace.item(n, s) }()
 	if b.descend() {
 		switch item := n.Node.(type) {
 		case *ast.Node_RangeVar:
@@ -127,6 +127,13 @@ func (b *binder) userTable(v *ast.RangeVar) table.Source {
 func (b *binder) anyTable(v *ast.RangeVar) table.Source {
 	if t := b.lookup(v); t != nil {
 		return t
+	}
+	shown := v.Relname
+	if v.Schemaname != "" {
+		shown = v.Schemaname + "." + v.Relname
+	}
+	if catalog.Lacks(v.Schemaname, v.Relname) {
+		b.unsupported(v.Location, "the system catalog %s", shown)
 	}
 	b.noTable(v)
 	return nil

@@ -115,7 +115,7 @@ func (b *binder) indexKey(c *plan.CreateIndex, elem *ast.IndexElem) {
 	if name == "?column?" {
 		name = "expr"
 	}
-	c.Index.Keys, c.Columns = append(c.Index.Keys, key), withDistinctName(c.Columns, name)
+	c.Index.Keys, c.Columns = append(c.Index.Keys, key), WithDistinctName(c.Columns, name)
 }
 
 func (b *binder) indexedColumn(def *catalog.Table, name string) {
@@ -124,8 +124,8 @@ func (b *binder) indexedColumn(def *catalog.Table, name string) {
 	}
 }
 
-// withDistinctName adds a name to a list, numbered if it is there already.
-func withDistinctName(names []string, name string) []string {
+// WithDistinctName adds a name to a list, numbered if it is there already.
+func WithDistinctName(names []string, name string) []string {
 	distinct := name
 	for n := 1; slices.Contains(names, distinct); n++ {
 		distinct = name + strconv.Itoa(n)
@@ -141,7 +141,7 @@ func (b *binder) include(c *plan.CreateIndex, elem *ast.IndexElem) {
 		b.fail(nowhere, pgerr.InvalidObjectDefinition, "including column does not support a collation, an operator class or an order")
 	}
 	b.indexedColumn(c.Table, elem.Name)
-	c.Index.Include, c.Columns = append(c.Index.Include, elem.Name), withDistinctName(c.Columns, elem.Name)
+	c.Index.Include, c.Columns = append(c.Index.Include, elem.Name), WithDistinctName(c.Columns, elem.Name)
 }
 
 // maxLag is a day, in seconds.

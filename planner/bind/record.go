@@ -71,7 +71,7 @@ func (b *binder) shape(e *expr.Expr) (fields []plan.Column) {
 		}
 	case e.Op == expr.Call:
 		for _, output := range e.Func.Columns {
-			fields = append(fields, plan.Column{Name: output.Name, Type: output.Type.Type()})
+			fields = append(fields, plan.Column{Name: output.Name, Type: outputType(output, e)})
 		}
 	}
 	for i := 0; fields == nil && i < len(e.Args); i++ {

@@ -27,6 +27,7 @@ func (b *binder) selectList(targets []*ast.Node) *selectList {
 	for _, n := range targets {
 		target := n.GetResTarget()
 		if columns, ok := b.expansion(target.Val); ok {
+			b.trace.star(target.Val, columns)
 			for _, column := range columns {
 				add(column.name, column.value, false)
 			}

@@ -85,6 +85,8 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 		return b.alterTable(s.AlterTableStmt), "ALTER " + enumName(s.AlterTableStmt.Objtype.String())
 	case *ast.Node_RenameStmt:
 		return b.renameStatement(s.RenameStmt)
+	case *ast.Node_CommentStmt:
+		return b.comment(s.CommentStmt), "COMMENT"
 	case *ast.Node_TruncateStmt:
 		return b.truncate(s.TruncateStmt), "TRUNCATE TABLE"
 	case *ast.Node_IndexStmt:

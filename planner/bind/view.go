@@ -135,6 +135,7 @@ func (b *binder) readAsKnown(v *ast.RangeVar, view *catalog.Table) source {
 	if b.failed() {
 		return s
 	}
+	b.trace.table(v, def)
 	then := &relation{name: read.Name, schema: read.Schema, table: &catalog.Table{}}
 	for _, c := range read.Columns {
 		value, ordinal := null(c.Type), def.Ordinal(c.ID)

@@ -1,6 +1,8 @@
 package datetime
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -18,6 +20,13 @@ func (a abbreviation) zone() Zone {
 		return a.place()
 	}
 	return FixedZone(a.offset)
+}
+
+// EachAbbreviation visits those that input may have, in order and in upper case.
+func EachAbbreviation(visit func(name string, zone Zone, summer bool)) {
+	for _, name := range slices.Sorted(maps.Keys(abbreviations)) {
+		visit(strings.ToUpper(name), abbreviations[name].zone(), abbreviations[name].summer)
+	}
 }
 
 func placeAbbreviation(zone, only string) abbreviation {

@@ -28,6 +28,16 @@ var zoneNames = sync.OnceValue(func() map[string]string {
 	return names
 })
 
+// Locations lists the zones of the database.
+func Locations() (all []*time.Location) {
+	for name := range strings.FieldsSeq(zoneList) {
+		if location := findLocation([]byte(name)); location != nil {
+			all = append(all, location)
+		}
+	}
+	return all
+}
+
 // loaded maps the name of each zone of the database that has been used to its *history.
 var loaded sync.Map
 

@@ -1,0 +1,164 @@
+package catalogs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"pghbase/internal/gateway"
+	"pghbase/internal/gateway/gatewaytest"
+	"pghbase/internal/store/hbase"
+	"pghbase/internal/testenv"
+)
+
+// server is a connection to the gateway or to PostgreSQL.
+type server struct {
+	*pgx.Conn
+	t   testing.TB
+	url string
+	// names gives the first user and the database the names that they have on the gateway.
+	names *strings.Replacer
+}
+
+func connect(t testing.TB, url string) *server {
+	conn := testenv.Connect(t, url)
+	return &server{conn, t, url, strings.NewReplacer(conn.Config().Database, "pghbase", conn.Config().User, "pghbase")}
+}
+
+func onEmbedded(t testing.TB) *server {
+	return connect(t, gatewaytest.Start(t, gateway.Config{Password: "test", ManualAnalyze: true}).URL())
+}
+
+func onHBase(t testing.TB) *server {
+	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() })
+	return connect(t, gatewaytest.Start(t, gateway.Config{Store: s, Password: "test", ManualAnalyze: true}).URL())
+}
+
+// withSchema runs testdata/schema.sql on a gateway and on a new database of PostgreSQL's.
+func withSchema(t *testing.T, ours *server) (_, pg *server) {
+	pg = connect(t, testenv.PostgresDatabase(t))
+	schema := strings.ReplaceAll(read(t, "testdata/schema.sql"), "NAMESPACE", testenv.Namespace(t))
+	ours.run(strings.ReplaceAll(schema, "ROW KEY", "PRIMARY KEY"))
+	// A foreign table of PostgreSQL's cannot have a key.
+	pg.run("CREATE FOREIGN DATA WRAPPER hbase; CREATE SERVER hbase FOREIGN DATA WRAPPER hbase;" + strings.ReplaceAll(schema, "ROW KEY", "NOT NULL"))
+	return ours, pg
+}
+
+func read(t testing.TB, path string) string {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// answer is what the last statement of a query gave.
+type answer struct {
+	// fields has each column's name and type; rows has each row's values between bars.
+	fields, rows []string
+	tag          string
+	err          *pgconn.PgError
+}
+
+// ask fails the test only if the connection does.
+func (s *server) ask(sql string) (a answer) {
+	s.t.Helper()
+	results := s.PgConn().Exec(context.Background(), sql)
+	for results.NextResult() {
+		a = s.collect(results.ResultReader())
+	}
+	if err := results.Close(); err != nil && !errors.As(err, &a.err) {
+		s.t.Fatalf("%s: %v", sql, err)
+	}
+	return a
+}
+
+func (s *server) collect(reader *pgconn.ResultReader) (a answer) {
+	for _, f := range reader.FieldDescriptions() {
+		a.fields = append(a.fields, fmt.Sprint(f.Name, " ", f.DataTypeOID))
+	}
+	for reader.NextRow() {
+		var texts []string
+		for _, value := range reader.Values() {
+			if texts = append(texts, s.names.Replace(string(value))); value == nil {
+				texts[len(texts)-1] = "NULL"
+			}
+		}
+		a.rows = append(a.rows, strings.Join(texts, "|"))
+	}
+	tag, err := reader.Close()
+	a.tag = tag.String()
+	a.err, _ = errors.AsType[*pgconn.PgError](err)
+	return a
+}
+
+// run returns the rows of a query that must succeed.
+func (s *server) run(sql string) []string {
+	s.t.Helper()
+	a := s.ask(sql)
+	if a.err != nil {
+		s.t.Fatalf("%s: %v", sql, a.err)
+	}
+	return a.rows
+}
+
+func (s *server) want(sql string, rows ...string) {
+	s.t.Helper()
+	if got := s.run(sql); !slices.Equal(got, rows) {
+		s.t.Errorf("%s:\n got %q\nwant %q", sql, got, rows)
+	}
+}
+
+func (s *server) wantError(sql, code string) {
+	s.t.Helper()
+	if err := s.ask(sql).err; err == nil || err.Code != code {
+		s.t.Errorf("%s: got %v, want %s", sql, err, code)
+	}
+}
+
+// lines is the form in which answers are compared. The rows' order counts only if asked.
+func (a answer) lines(ordered bool) []string {
+	switch {
+	case a.err != nil:
+		return []string{"ERROR " + a.err.Code + " " + a.err.Message}
+	case a.fields == nil:
+		return []string{a.tag}
+	case !ordered:
+		a.rows = slices.Sorted(slices.Values(a.rows))
+	}
+	return append([]string{strings.Join(a.fields, "|")}, a.rows...)
+}
+
+// same reports the lines that only one side has, or all if they differ only in order.
+func same(t testing.TB, what string, got, want []string) {
+	t.Helper()
+	if slices.Equal(got, want) {
+		return
+	}
+	without := func(a, b []string) []string {
+		return slices.DeleteFunc(slices.Clone(a), func(line string) bool { return slices.Contains(b, line) })
+	}
+	if extra, missing := without(got, want), without(want, got); len(extra)+len(missing) > 0 {
+		got, want = extra, missing
+	}
+	t.Errorf("%s\n--- pghbase\n%s\n--- PostgreSQL\n%s", what, strings.Join(got, "\n"), strings.Join(want, "\n"))
+}
+
+var statementEnd = regexp.MustCompile(`(?m);$\s*`)
+
+// statements splits a script at the semicolons that end lines.
+func statements(script string) []string {
+	return slices.DeleteFunc(statementEnd.Split(script, -1), func(s string) bool { return s == "" })
+}
