@@ -16,6 +16,9 @@ func BenchmarkColumnar(b *testing.B) {
 			(ARRAY['GET', 'PUT', 'HEAD', 'POST'])[1 + i %% 4], 'objects/' || left(md5(i::text), 16)
 		FROM (SELECT i, floor(random() * 10000)::int n FROM generate_series(1, %[1]d) i) s`, *columnarRows)
 	for _, changed := range []string{"none", "1%"} {
+		if changed != "none" {
+			c.run("UPDATE logs SET method = 'PUT' WHERE id % 100 = 0")
+		}
 		for _, query := range [][2]string{
 			{"count", "SELECT count(*) FROM logs WHERE ts >= timestamp '2024-10-01' + interval '%d s' AND ts < '2024-11-01'"},
 			{"distinct", "SELECT DISTINCT bucket, region FROM logs WHERE customer = md5((%d %% 1000)::text)"},
@@ -29,6 +32,5 @@ func BenchmarkColumnar(b *testing.B) {
 				}
 			})
 		}
-		c.run("UPDATE logs SET method = 'PUT' WHERE id % 100 = 0")
 	}
 }

@@ -230,3 +230,33 @@ func TestColumnarIndexOfAMappedTable(t *testing.T) {
 	c.run("DROP FOREIGN TABLE logs; "+logsMapping, expiring, neverDeletes)
 	c.wantError("CREATE INDEX ON logs USING columnar (src)", "55000", "TTL")
 }
+
+func TestColumnarCopyWithALogTooLongToHold(t *testing.T) {
+	t.Parallel()
+	c := onEmbedded(t).connect(t)
+	c.run(`CREATE TABLE t (k text PRIMARY KEY, n int); INSERT INTO t SELECT i, 0 FROM generate_series(1, 9000) i;
+		INSERT INTO t SELECT repeat('k', 30000) || i, 0 FROM generate_series(1, 20) i`)
+	c.run(strings.Repeat("UPDATE t SET n = n + 1 WHERE k > 'k';", 30))
+	c.run("DELETE FROM t WHERE k LIKE '12%'; INSERT INTO t SELECT -i, 1 FROM generate_series(1, 300) i; SET pghbase.columnar = always")
+	const totals = "SELECT count(*), sum(n) FROM t"
+	c.wantPlanWith(totals, "Full Scan")
+	c.run("VACUUM t")
+	c.want("SELECT rows, tail FROM pghbase.indexes", "9209|0")
+	c.wantExact("a refresh in two passes", totals)
+}
+
+func TestVacuumClearsTheLog(t *testing.T) {
+	t.Parallel()
+	s := onEmbedded(t)
+	c := s.connect(t)
+	c.run("CREATE TABLE t (k int PRIMARY KEY) WITH (salt_buckets = 2)")
+	for k := range 200 {
+		c.run("INSERT INTO t VALUES (%d)", k)
+	}
+	stored := func() int { return s.countRows(t, "shared", "v", "") }
+	before := stored()
+	// What is left is a manifest, a header and a column.
+	if c.run("VACUUM t"); before != 200 || stored() != 3 {
+		t.Errorf("the copy went from %d keys to %d", before, stored())
+	}
+}

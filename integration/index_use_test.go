@@ -12,7 +12,7 @@ import (
 func TestLookupOfMoreKeysThanFitInMemory(t *testing.T) {
 	t.Parallel()
 	c := onEmbedded(t).connect(t)
-	c.run(`CREATE TABLE t (id text PRIMARY KEY, a int, b int);
+	c.run(`CREATE TABLE t (id text PRIMARY KEY, a int, b int) WITH (columnar = off);
 		INSERT INTO t SELECT i || repeat('x', CASE WHEN i <= 1200 THEN 30000 ELSE 0 END), CASE WHEN i <= 1200 THEN 1 END, i FROM generate_series(1, 60000) i;
 		CREATE INDEX ON t (a) WHERE a > 0`)
 	const sql = "SELECT count(*), sum(b) FROM t WHERE a = 1"
@@ -41,7 +41,8 @@ func TestIndexesOfOtherKindsOfTable(t *testing.T) {
 func TestJoinLooksUpByIndex(t *testing.T) {
 	t.Parallel()
 	c := onEmbedded(t).connect(t)
-	c.run(`CREATE TABLE big (id int PRIMARY KEY, a int, b int); INSERT INTO big SELECT i, -i, 1 FROM generate_series(1, 50000) i; CREATE INDEX ON big (a); ANALYZE big`)
+	c.run(`CREATE TABLE big (id int PRIMARY KEY, a int, b int) WITH (columnar = off);
+		INSERT INTO big SELECT i, -i, 1 FROM generate_series(1, 50000) i; CREATE INDEX ON big (a); ANALYZE big`)
 	const sql = "SELECT count(*), sum(b) FROM generate_series(-1099, 100) x LEFT JOIN big ON a = x"
 	if plan := strings.Join(c.run("EXPLAIN ANALYZE "+sql), "\n"); !strings.Contains(plan, "Lookup Left Join") || !strings.Contains(plan, "rows read=2198 ") {
 		t.Errorf("want a lookup join that reads an entry and a row for each match:\n%s", plan)

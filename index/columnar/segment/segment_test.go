@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
+	"slices"
 	"testing"
 
 	"pghbase/internal/types"
@@ -46,6 +46,10 @@ var samples = []sample{
 		return types.Datum{Bytes: numeric.AppendScaled(nil, 10*r.Int64N(9), r.IntN(3))}
 	}},
 	{"customers", types.Text, 12, func(r *rand.Rand, _ int) types.Datum { return text("customer-%d", r.IntN(1000)) }},
+	{"buckets", types.Text, 18, func(r *rand.Rand, _ int) types.Datum { return text("bucket-%d", r.IntN(10000)) }},
+	{"methods", types.Text, 2.2, func(r *rand.Rand, _ int) types.Datum {
+		return text("%s", []string{"GET", "PUT", "HEAD", "POST"}[r.IntN(4)])
+	}},
 	{"padded", types.Bpchar, 2.2, func(r *rand.Rand, _ int) types.Datum { return text("%s", []string{"", "a", "a  ", "a\x01"}[r.IntN(4)]) }},
 	{"paths", types.Text, 110, func(r *rand.Rand, _ int) types.Datum { return text("objects/%x", r.Uint64()) }},
 	{"long", types.Text, 30, func(r *rand.Rand, _ int) types.Datum { return text("%0300d", r.IntN(3)) }},
@@ -202,31 +206,51 @@ func FuzzInts(f *testing.F) {
 			values[i] = base + factor*int64(step)
 		}
 		c := Cursor{Rest: appendInts(nil, values)}
-		if got := c.ints(len(values)); c.Err() != nil || !reflect.DeepEqual(got, values) {
+		if got := c.ints(len(values)); c.Err() != nil || !slices.Equal(got, values) {
 			t.Errorf("%d became %d", values, got)
 		}
 	})
 }
 
-// BenchmarkColumns times the writing and reading of a full segment's column of each kind.
-func BenchmarkColumns(b *testing.B) {
+// BenchmarkSegment times the writing and the reading of a full segment of rows like a log's.
+func BenchmarkSegment(b *testing.B) {
+	r, keys := rand.New(rand.NewPCG(1, 1)), make([][]byte, vector.BatchSize)
+	var fields []Field
+	batches := make([][]*vector.Vector, MaxRows/vector.BatchSize)
 	for _, s := range samples {
-		of, values := s.of.Type(), s.values(rand.New(rand.NewPCG(1, 1)), MaxRows, 0)
-		h, stored := build(of, values)
-		perValue := func(b *testing.B) { b.ReportMetric(float64(b.Elapsed())/float64(b.N*h.Rows), "ns/value") }
-		b.Run("write/"+s.name, func(b *testing.B) {
-			for b.Loop() {
-				build(of, values)
+		if !slices.Contains([]string{"serial", "seconds", "customers", "buckets", "methods", "paths"}, s.name) {
+			continue
+		}
+		fields = append(fields, Field{len(fields), s.of.Type()})
+		for row, d := range s.values(r, MaxRows, 0) {
+			cols := &batches[row/vector.BatchSize]
+			if row%vector.BatchSize == 0 {
+				*cols = append(*cols, vector.New(s.of.Type()))
+				(*cols)[len(fields)-1].Reset(vector.BatchSize)
 			}
-			perValue(b)
-		})
-		b.Run("read/"+s.name, func(b *testing.B) {
-			for b.Loop() {
-				if _, err := Decode(stored, of, h.Rows); err != nil {
+			(*cols)[len(fields)-1].Set(row%vector.BatchSize, d)
+		}
+	}
+	builder := NewBuilder(fields)
+	write := func() (*Header, [][]byte) {
+		for _, cols := range batches {
+			builder.Add(cols, keys, vector.All(vector.BatchSize))
+		}
+		return builder.Finish()
+	}
+	_, stored := write()
+	b.Run("write", func(b *testing.B) {
+		for b.Loop() {
+			write()
+		}
+	})
+	b.Run("read", func(b *testing.B) {
+		for b.Loop() {
+			for i, f := range fields {
+				if _, err := Decode(stored[i], f.Type, MaxRows); err != nil {
 					b.Fatal(err)
 				}
 			}
-			perValue(b)
-		})
-	}
+		}
+	})
 }
