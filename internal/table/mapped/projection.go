@@ -61,6 +61,7 @@ func compareCells(a, b store.Column) int {
 const manyCells = 4
 
 // readOf returns the cells to ask for, to get these columns of every row that exists.
+// A family in single-cell storage has nothing worth leaving out.
 func (t *Table) readOf(ordinals []int) store.Read {
 	read := store.Read{Table: t.name}
 	for _, family := range t.families {
@@ -72,7 +73,7 @@ func (t *Table) readOf(ordinals []int) store.Read {
 				continue
 			}
 			if mapped++; slices.Contains(ordinals, ordinal) {
-				wanted, whole = append(wanted, c.cell), whole || c.wildcard
+				wanted, whole = append(wanted, c.cell), whole || c.wildcard || c.element != 0
 			}
 		}
 		if whole || len(wanted) >= manyCells && 2*len(wanted) >= mapped {
