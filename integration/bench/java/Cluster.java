@@ -46,7 +46,7 @@ final class Cluster implements AutoCloseable {
     admin.modifyTable(TableDescriptorBuilder.newBuilder(admin.getDescriptor(table)).setValue(LOADED, String.valueOf(rows)).build());
   }
 
-  /** Leaves the regions of both systems with their rows in one file, but for a few in memory. */
+  /** Leaves the regions of both systems with their rows in one file. */
   void settle() throws IOException, InterruptedException {
     for (List<RegionMetrics> work = unsettled(); !work.isEmpty(); work = unsettled()) {
       for (RegionMetrics region : work) {
@@ -60,10 +60,10 @@ final class Cluster implements AutoCloseable {
     }
   }
 
-  /** Sizes are in whole megabytes. */
+  /** Heartbeats keep a gateway's state table from ever settling. */
   private List<RegionMetrics> unsettled() throws IOException {
     return admin.getRegionMetrics(admin.getRegionServers().iterator().next()).stream()
-        .filter(region -> !region.getNameAsString().startsWith("hbase:"))
+        .filter(region -> !region.getNameAsString().matches("(?s)(hbase:|\\w+:state,).*"))
         .filter(region -> region.getMemStoreSize().getLongValue() > 0 || region.getStoreFileCount() > region.getStoreCount()).toList();
   }
 
