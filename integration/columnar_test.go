@@ -260,3 +260,28 @@ func TestVacuumClearsTheLog(t *testing.T) {
 		t.Errorf("the copy went from %d keys to %d", before, stored())
 	}
 }
+
+// Each type is a key in turn, since changed rows are found by keys that are worked out from the columns.
+func TestColumnarCopyOfEveryType(t *testing.T) {
+	t.Parallel()
+	c := onEmbedded(t).connect(t)
+	for _, value := range []string{
+		"(n % 2 = 0)", "n::int2", "(n / 3.0)::float4", "(n - 9)::float8 * -0.5", "round(n / 7.0, n % 3)", "n * 1e30", "(n / 4.0)::numeric(8,2)",
+		"'2024-01-01'::date + n", "'01:00'::time + n * interval '1 min'", "'2024-01-01'::timestamptz + n * interval '1 h'", "n * interval '20 days'",
+		"(n || ' ')::char(6)", "repeat('é', n)", "n::text::varchar(9)", "decode(repeat('00ff', n), 'hex')", "md5(n::text)::uuid", "'10.0.0.0'::inet + n",
+		"ARRAY[n, NULL]", "to_jsonb(n)",
+	} {
+		c.run(`CREATE TABLE source AS SELECT i, %s AS v FROM (SELECT i, i %% 40 AS n FROM generate_series(1, 600) i) s`, value)
+		c.run(`CREATE TABLE t (k %[1]s, i int, v %[1]s, doc json, PRIMARY KEY (k, i));
+			INSERT INTO t SELECT v, i, CASE WHEN i %% 7 > 0 THEN v END, to_json(v) FROM source`, strings.TrimPrefix(c.ask("SELECT v FROM source").fields[0], "v "))
+		queries := []string{"SELECT * FROM t", "SELECT count(*) FROM t GROUP BY v"}
+		for _, test := range []string{"=", "<", ">="} {
+			queries = append(queries, "SELECT i FROM t WHERE v "+test+" (SELECT v FROM source WHERE i = 17)", "SELECT i FROM t WHERE k "+test+" (SELECT v FROM source WHERE i = 40)")
+		}
+		for _, sql := range []string{"UPDATE t SET v = k WHERE i % 70 = 0; DELETE FROM t WHERE i % 59 = 0", "VACUUM t"} {
+			c.run(sql)
+			c.wantExact(value+": "+sql, queries...)
+		}
+		c.run("DROP TABLE source, t")
+	}
+}
