@@ -10,10 +10,8 @@ import (
 )
 
 const (
-	// copyCost is for one row of a columnar copy.
-	copyCost = 0.01
-	// copiedRows is about the size from which a table reads its copy.
-	copiedRows = 2000
+	// copyOpenCost is for starting on a columnar copy, and copyCost for each of its rows.
+	copyOpenCost, copyCost = 8000, 0.01
 	// skippingKeys is how many keys are worth listing just so that a copy can skip segments.
 	skippingKeys = 32
 )
@@ -22,13 +20,13 @@ const (
 // does not count: it may lack a column, and which columns are needed is not known until later.
 func (o *optimizer) copied(scan *plan.Scan) bool {
 	return scan.Table.Def().Copy != 0 && o.Options.Columnar != table.Never && len(scan.Order) == 0 &&
-		!slices.Contains(scan.Ordinals, table.Token) && o.tableRows(scan) >= copiedRows
+		!slices.Contains(scan.Ordinals, table.Token) && o.tableRows(scan) > copyOpenCost
 }
 
 // scanCost is what reading a table costs, with no help from a join.
 func (o *optimizer) scanCost(scan *plan.Scan) float64 {
 	if o.rows(scan); o.copied(scan) {
-		return min(o.read[scan], max(o.tableRows(scan)*copyCost, lookupCost*skippingKeys))
+		return min(o.read[scan], copyOpenCost+o.tableRows(scan)*copyCost)
 	}
 	return o.read[scan]
 }

@@ -21,7 +21,8 @@ type shortcut struct {
 	numbers []int32
 	// dict is the dictionary whose codes are the cells, if any.
 	dict *vector.Vector
-	// maxBits is negative once the keys have proved too many.
+	// maxBits bounds the numbers' memory, and the digits may have as much again.
+	// It is negative once the keys have proved too many.
 	maxBits int
 	rows    int
 
@@ -92,7 +93,7 @@ func (s *shortcut) combine(cols []*vector.Vector, sel []int32) []int32 {
 				s.cells[i] &= 1<<shift - 1
 			}
 		}
-		if shift += d.bits; shift > s.maxBits {
+		if shift += d.bits; shift > s.maxBits || d.values.Footprint()*len(cols) > 4<<s.maxBits {
 			*s = shortcut{maxBits: -1}
 			return nil
 		}

@@ -12,8 +12,12 @@ import (
 // computed for the first selected row that has each code, so it fails only where it would
 // have anyway, and the other rows look the result up.
 
-// maxRemembered is the largest dictionary whose entries' results are remembered.
-const maxRemembered = 16 << 10
+const (
+	// maxRemembered is the largest dictionary whose entries' results are remembered.
+	maxRemembered = 16 << 10
+	// maxMemoBytes is how large the results may grow before they are forgotten.
+	maxMemoBytes = 2 << 20
+)
 
 // What a part of an expression reads, other than one column that may have codes.
 const (
@@ -81,7 +85,7 @@ func (n *node) remembers(cols columns, sel []int32, filters bool) (*memo, []int3
 		n.memo = &memo{out: vector.Vector{Type: n.expr.Type}}
 	}
 	m := n.memo
-	if m.dict != dict || filters != (m.results == nil) {
+	if m.dict != dict || filters != (m.results == nil) || !filters && m.results.Footprint() > maxMemoBytes {
 		m.dict, m.verdicts = dict, slices.Repeat([]verdict{unknown}, dict.Len()+1)
 		// Results held as bytes are themselves a dictionary, which must not be reused.
 		if filters {
