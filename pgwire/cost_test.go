@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -109,6 +110,11 @@ func spawn(b *testing.B) (url string, pid int) {
 	return "", 0
 }
 
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds()
+}
+
 // cpuTicks is the time that a process on this machine has spent, in itself and in the kernel.
 func cpuTicks(b *testing.B, pid int) float64 {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
@@ -124,25 +130,29 @@ func cpuTicks(b *testing.B, pid int) float64 {
 // BenchmarkPreparedSelect has each server in a process of its own.
 func BenchmarkPreparedSelect(b *testing.B) {
 	const trips = 500
-	selects := func(conn net.Conn) func() {
+	var times [2][]time.Duration
+	selects := func(server int, conn net.Conn) func() {
 		_ = conn.SetDeadline(time.Time{})
 		roundTrip(b, conn, "P s|SELECT $1::int", "S")()
 		once := roundTrip(b, conn, "B |s|7", "D P", "E", "S")
 		return func() {
 			for range trips {
+				start := time.Now()
 				once()
+				times[server] = append(times[server], time.Since(start))
 			}
 		}
 	}
 	url, pid := spawn(b)
 	backend := hijack(b, testenv.Postgres(b))
-	ourSelects, theirSelects := selects(login(b, url)), selects(backend.Conn)
+	ourSelects, theirSelects := selects(0, login(b, url)), selects(1, backend.Conn)
 	ourTicks, theirTicks := cpuTicks(b, pid), cpuTicks(b, int(backend.PID))
 	ours, theirs := race(b, ourSelects, theirSelects)
 	b.ReportMetric((cpuTicks(b, pid)-ourTicks)/(cpuTicks(b, int(backend.PID))-theirTicks), "CPU-ratio")
-	b.ReportMetric(ours*1e6/trips, "µs/select")
-	b.ReportMetric(theirs*1e6/trips, "µs/select-in-PostgreSQL")
-	b.ReportMetric(ours/theirs, "ratio")
+	b.ReportMetric(ours/theirs, "mean-ratio")
+	ours, theirs = median(times[0]), median(times[1])
+	b.ReportMetric(ours/theirs, "median-ratio")
+	b.ReportMetric(ours*1e6, "median-µs")
 }
 
 // BenchmarkIdleConnections reads the resident size of a gateway whose 1,000 clients have each run a query.
