@@ -89,13 +89,16 @@ func race(b *testing.B, first, second func()) (float64, float64) {
 }
 
 // spawn builds the command and starts it, on an embedded store.
-func spawn(b *testing.B) (url string, pid int) {
+func spawn(b *testing.B, sslmode string) (url string, pid int) {
 	dir := b.TempDir()
 	if output, err := exec.Command("go", "build", "-o", dir, "pghbase/cmd/pghbase").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	command := exec.CommandContext(b.Context(), filepath.Join(dir, "pghbase"), "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(dir, "data"))
-	command.Env = []string{"PGHBASE_PASSWORD=secret"}
+	command.Env, command.Stderr = []string{"PGHBASE_PASSWORD=secret"}, os.Stderr
+	if sslmode != "disable" {
+		command.Args = append(command.Args, "--tls-always")
+	}
 	output, _ := command.StdoutPipe()
 	if err := command.Start(); err != nil {
 		b.Fatal(err)
@@ -103,7 +106,7 @@ func spawn(b *testing.B) (url string, pid int) {
 	b.Cleanup(func() { _ = command.Wait() })
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if address := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(lines.Text()); address != "" {
-			return "postgres://pghbase:secret@" + address + "/pghbase?sslmode=disable", command.Process.Pid
+			return "postgres://pghbase:secret@" + address + "/pghbase?sslmode=" + sslmode, command.Process.Pid
 		}
 	}
 	b.Fatal("the gateway did not start")
@@ -143,7 +146,7 @@ func BenchmarkPreparedSelect(b *testing.B) {
 			}
 		}
 	}
-	url, pid := spawn(b)
+	url, pid := spawn(b, "disable")
 	backend := hijack(b, testenv.Postgres(b))
 	ourSelects, theirSelects := selects(0, login(b, url)), selects(1, backend.Conn)
 	ourTicks, theirTicks := cpuTicks(b, pid), cpuTicks(b, int(backend.PID))
@@ -157,7 +160,13 @@ func BenchmarkPreparedSelect(b *testing.B) {
 
 // BenchmarkIdleConnections reads the resident size of a gateway whose 1,000 clients have each run a query.
 func BenchmarkIdleConnections(b *testing.B) {
-	url, pid := spawn(b)
+	for _, mode := range []string{"disable", "require"} {
+		b.Run("sslmode="+mode, func(b *testing.B) { idleConnections(b, mode) })
+	}
+}
+
+func idleConnections(b *testing.B, sslmode string) {
+	url, pid := spawn(b, sslmode)
 	resident := func() (megabytes float64) {
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 		_, line, _ := strings.Cut(string(status), "VmRSS:")
@@ -169,7 +178,7 @@ func BenchmarkIdleConnections(b *testing.B) {
 	run(b, url, createT+";"+fillT)
 	before := resident()
 	for range 1000 {
-		roundTrip(b, login(b, url), "P s|SELECT v, count(*) FROM t WHERE k >= $1 GROUP BY v ORDER BY v", "B |s|2", "E", "S")()
+		roundTrip(b, hijack(b, url).Conn, "P s|SELECT v, count(*) FROM t WHERE k >= $1 GROUP BY v ORDER BY v", "B |s|2", "E", "S")()
 	}
 	after := resident()
 	b.ReportMetric(0, "ns/op")

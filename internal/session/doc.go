@@ -3,7 +3,7 @@
 // client's SQL, and hands the results to a Client.
 //
 // A statement's life is Prepare, Bind, Execute (statement.go, portal.go,
-// execute.go), and Query is the three in one. The first of them starts a
+// execute.go, start.go), and Query is the three in one. The first of them starts a
 // transaction, which Sync commits unless BEGIN has made it a block
 // (transaction.go). Whoever gets an error from any of them calls Fail.
 //
