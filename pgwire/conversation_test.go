@@ -194,6 +194,10 @@ func hijack(t testing.TB, url string) *pgconn.HijackedConn {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// After a slow write pgconn reads in the background, and would take the first reply.
+	if err := conn.SyncConn(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	hijacked, err := conn.Hijack()
 	if err != nil {
 		t.Fatal(err)
