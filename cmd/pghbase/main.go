@@ -13,6 +13,7 @@ import (
 type commands struct {
 	Serve  serveCommand  `cmd:"" help:"Serve clients until interrupted."`
 	Demo   demoCommand   `cmd:"" help:"Roll generated logs up into bills, then serve them."`
+	Load   loadCommand   `cmd:"" help:"Load log, CSV or JSON files into a table of a running gateway."`
 	Doctor doctorCommand `cmd:"" help:"Check that an HBase cluster can be reached and used, and say what to do if not."`
 }
 

@@ -83,11 +83,25 @@ func (w *CopyWriter) AppendTrailer(dst []byte) []byte {
 func (w *CopyWriter) appendBinaryRow(dst []byte, b *vector.Batch, position int) []byte {
 	dst = binary.BigEndian.AppendUint16(dst, uint16(len(w.formatters)))
 	for i, format := range w.formatters {
-		dst = binary.BigEndian.AppendUint32(dst, math.MaxUint32) // the length of NULL
-		if d, start := b.Cols[i].Get(position), len(dst); !d.Null {
-			dst = format(dst, d)
-			binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
-		}
+		dst = appendBinaryValue(dst, format, b.Cols[i].Get(position))
+	}
+	return dst
+}
+
+// AppendBinary appends a row of a binary COPY: the values with these ordinals.
+func (w *CopyWriter) AppendBinary(dst []byte, values []types.Datum, ordinals []int) []byte {
+	dst = binary.BigEndian.AppendUint16(dst, uint16(len(w.formatters)))
+	for i, format := range w.formatters {
+		dst = appendBinaryValue(dst, format, values[ordinals[i]])
+	}
+	return dst
+}
+
+func appendBinaryValue(dst []byte, format types.Formatter, d types.Datum) []byte {
+	dst = binary.BigEndian.AppendUint32(dst, math.MaxUint32) // the length of NULL
+	if start := len(dst); !d.Null {
+		dst = format(dst, d)
+		binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
 	}
 	return dst
 }

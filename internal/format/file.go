@@ -67,7 +67,7 @@ func NewFile(columns []FileColumn, options map[string]string) (*File, error) {
 		}
 		if f.log != nil && !c.Optional && !f.MayHave(c.Name) {
 			return nil, pgerr.New(pgerr.FDWColumnNameNotFound, `format %s has no field "%s"`, f.format, c.Name).
-				WithHint("Its fields are: %s", strings.Join(namesOf(f.log.fields), ", "))
+				WithHint("Its fields are: %s", strings.Join(f.Fields(), ", "))
 		}
 	}
 	return f, nil
@@ -134,6 +134,9 @@ func (f *File) Splittable() bool { return !f.csv() }
 
 // MayHave reports whether a file of this format can have a column.
 func (f *File) MayHave(column string) bool { return f.log == nil || f.log.position(column) >= 0 }
+
+// Fields names those of a format for which MayHave can be false.
+func (f *File) Fields() []string { return namesOf(f.log.fields) }
 
 // position finds a field by its exact name, or else by its folded one.
 func (l *logFormat) position(name string) int {

@@ -16,6 +16,8 @@ type guess struct {
 	parsers []types.Parser
 	buf     []byte
 	values  int
+	// An empty string in quotes is text, unless the file quotes the other values too.
+	quotedEmpty, unquoted bool
 	// odd is the first value that was text, and oddLine and oddFile are where.
 	odd, oddFile string
 	oddLine      int64
@@ -44,6 +46,7 @@ func newGuess(template string) *guess {
 
 func (g *guess) see(r *FileReader, f field) {
 	value := f.value()
+	g.quotedEmpty, g.unquoted = g.quotedEmpty || f.literal && len(value) == 0, g.unquoted || !f.literal && len(value) > 0
 	if len(value) == 0 || r.file.hasNull && string(value) == r.file.null || g.oddLine > 0 && g.values >= notedValues {
 		return
 	}
@@ -113,7 +116,7 @@ func (g *guess) fits(i int, value []byte) bool {
 
 func (g *guess) oid() types.OID {
 	for i, parse := range g.parsers {
-		if parse != nil && g.values > 0 {
+		if parse != nil && g.values > 0 && !(g.quotedEmpty && g.unquoted) {
 			return guessedTypes[i]
 		}
 	}

@@ -14,8 +14,10 @@ type syslogHeader struct{ at, host, program []byte }
 // The last two may lack the priority, the host, the pid and the colon.
 func cutSyslog(line []byte) (h syslogHeader, message []byte, err error) {
 	if n := countDigits(line[1:]); line[0] == '<' && n > 0 && len(line) > n+1 && line[n+1] == '>' {
-		if line = line[n+2:]; bytes.HasPrefix(line, []byte("1 ")) {
-			return cutRFC5424(line[2:])
+		// Some relays drop the version, and leave its space.
+		version, rest, _ := cutByte(line[n+2:], ' ')
+		if line = line[n+2:]; string(version) == "1" || len(version) == 0 && countDigits(rest) > 0 {
+			return cutRFC5424(rest)
 		}
 	}
 	if n := yearlessLength(line); n > 0 {
