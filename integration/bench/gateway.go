@@ -63,9 +63,9 @@ func (g *gateway) stop() error {
 	return g.cmd.Wait()
 }
 
-// peakBytes is the most memory that the gateway had resident, once it has stopped.
-func (g *gateway) peakBytes() int64 {
-	peak := g.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+// peakBytes is the most memory that a process had resident.
+func peakBytes(ended *os.ProcessState) int64 {
+	peak := ended.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS == "darwin" {
 		return peak
 	}

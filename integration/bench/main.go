@@ -23,6 +23,7 @@ type commands struct {
 	Run     runCommand     `cmd:"" default:"withargs" help:"Load the data unless it is there, and time the cases."`
 	Cluster clusterCommand `cmd:"" help:"Keep an HBase up and warm for runs with --attach, until interrupted."`
 	TPCH    tpchCommand    `cmd:"" name:"tpch" help:"Time the queries of TPC-H beside PostgreSQL."`
+	Files   filesCommand   `cmd:"" help:"Time only file tables and the loader."`
 	Lint    lintCommand    `cmd:"" help:"Compile the Java, with every warning an error."`
 }
 
@@ -100,7 +101,8 @@ func (c *runCommand) Run(ctx context.Context, work workDir) error {
 		err = runJava(ctx, []string{classes, confDir(c.Dir), jars}, all.variables, c.Cases, fmt.Sprint(c.Scale))
 	}
 	if err = errors.Join(err, all.stop()); err == nil {
-		fmt.Printf("\nThe gateway's peak resident memory was %d MB.\n", all.plain.peakBytes()>>20)
+		fmt.Printf("\nThe gateway's peak resident memory was %d MB.\n", peakBytes(all.plain.cmd.ProcessState)>>20)
+		err = (&filesCommand{clusterFlags: c.clusterFlags, Cases: c.Cases, Scale: c.Scale}).time(ctx, binary)
 	}
 	return err
 }

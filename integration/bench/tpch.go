@@ -49,7 +49,7 @@ func (c *tpchCommand) Run(ctx context.Context, work workDir) error {
 		return err
 	}
 	if err = errors.Join(c.compare(ctx, g, theirs, data), g.stop()); err == nil {
-		fmt.Printf("The gateway's peak resident memory was %d MB.\n", g.peakBytes()>>20)
+		fmt.Printf("The gateway's peak resident memory was %d MB.\n", peakBytes(g.cmd.ProcessState)>>20)
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package format
 import (
 	"bytes"
 	"encoding/hex"
-	"net/netip"
 	"strings"
 
 	"pghbase/internal/types"
@@ -112,23 +111,18 @@ func (s *splitter) accessParties(text []byte) error {
 	return nil
 }
 
-// isAddress tells an IP address from a host's name. It takes any digits and dots
-// for one, so that a damaged address is an error and not a name.
+// isAddress tells an IP address from a host's name. It goes by the characters
+// alone, so that a damaged address is an error and not a name.
 func isAddress(text []byte) bool {
 	dots := 0
 	for _, c := range text {
 		if c == '.' {
 			dots++
 		} else if c < '0' || c > '9' {
-			return bytes.Count(text, []byte{':'}) > 1 && isIPv6(text)
+			return bytes.Count(text, []byte{':'}) > 1 && len(bytes.Trim(text, "0123456789abcdefABCDEF:.")) == 0
 		}
 	}
 	return dots == 3
-}
-
-func isIPv6(text []byte) bool {
-	address, err := netip.ParseAddr(string(text))
-	return err == nil && address.Zone() == ""
 }
 
 // accessRequest puts all of a request in the path if it does not start with a method.

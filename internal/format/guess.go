@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
 	"pghbase/internal/types"
@@ -18,9 +19,10 @@ type guess struct {
 	values  int
 	// An empty string in quotes is text, unless the file quotes the other values too.
 	quotedEmpty, unquoted bool
-	// odd is the first value that was text, and oddLine and oddFile are where.
-	odd, oddFile string
-	oddLine      int64
+	// odd quotes the first value that was text, and grouped the first whose point may separate thousands.
+	odd, grouped string
+	// decimalComma says that a value was a number with a comma before its fraction.
+	decimalComma bool
 	// numberLike counts those of the first values that have a type, or are numbers to a person.
 	numberLike int
 	template   string
@@ -47,11 +49,16 @@ func newGuess(template string) *guess {
 func (g *guess) see(r *FileReader, f field) {
 	value := f.value()
 	g.quotedEmpty, g.unquoted = g.quotedEmpty || f.literal && len(value) == 0, g.unquoted || !f.literal && len(value) > 0
-	if len(value) == 0 || r.file.hasNull && string(value) == r.file.null || g.oddLine > 0 && g.values >= notedValues {
+	if len(value) == 0 || r.file.hasNull && string(value) == r.file.null || g.odd != "" && g.values >= notedValues {
 		return
 	}
 	if g.values++; g.values <= notedValues && (looksLikeNumber.Match(value) || newGuess(g.template).typed(value)) {
 		g.numberLike++
+		g.decimalComma = g.decimalComma || hasDecimalComma.Match(value)
+	}
+	quote := func() string { return fmt.Sprintf(`line %d of "%s" has %q`, r.Place().line, r.name, excerpt(value)) }
+	if g.grouped == "" && !r.whole && looksGrouped(value) {
+		g.grouped = quote()
 	}
 	left := false
 	for i, oid := range guessedTypes {
@@ -61,8 +68,8 @@ func (g *guess) see(r *FileReader, f field) {
 		}
 		left = left || g.parsers[i] != nil
 	}
-	if !left && g.oddLine == 0 {
-		g.odd, g.oddFile, g.oddLine = string(excerpt(value)), r.name, r.Place().line
+	if !left && g.odd == "" {
+		g.odd = quote()
 	}
 }
 
@@ -78,6 +85,7 @@ func (g *guess) typed(value []byte) bool {
 
 var (
 	looksLikeNumber = regexp.MustCompile(`^[-+\p{Sc}(]*\p{Nd}[\p{Nd}.,'\p{Zs}]*[\p{Sc}%)\p{L}]{0,3}$`)
+	hasDecimalComma = regexp.MustCompile(`^-?[\d.]+,(\d\d?|\d{4,})$`)
 	// A date has a year and something more, or three numbers between slashes.
 	looksLikeDate = regexp.MustCompile(`^\d{4}[-/.]\d\d?[-/.]\d|^\d\d?[-.]\d\d?[-.]\d{4}|^\d\d?/\d\d?/\d\d|^\d\d?[-/ ]\pL{3,9}[-/ ,]|^\pL{3,9},? .*\d`)
 )
@@ -114,18 +122,17 @@ func (g *guess) fits(i int, value []byte) bool {
 	return err == nil || errors.Is(err, errUnclearDate)
 }
 
-func (g *guess) oid() types.OID {
-	for i, parse := range g.parsers {
-		if parse != nil && g.values > 0 && !(g.quotedEmpty && g.unquoted) {
-			return guessedTypes[i]
-		}
+// result returns the type and, if that is text against appearances, the reason.
+// DecimalCommas says that the file has those, in any column.
+func (g *guess) result(decimalCommas bool) (oid types.OID, why string) {
+	i := slices.IndexFunc(g.parsers, func(parse types.Parser) bool { return parse != nil })
+	switch {
+	case i < 0 && 2*g.numberLike >= min(g.values, notedValues):
+		return types.Text, g.odd
+	case i < 0, g.values == 0, g.quotedEmpty && g.unquoted:
+		return types.Text, ""
+	case decimalCommas && g.grouped != "":
+		return types.Text, g.grouped + ", and among decimal commas a point may separate thousands"
 	}
-	return types.Text
-}
-
-func (g *guess) note() string {
-	if g.oddLine == 0 || 2*g.numberLike < min(g.values, notedValues) {
-		return ""
-	}
-	return fmt.Sprintf(`line %d of "%s" has %q`, g.oddLine, g.oddFile, g.odd)
+	return guessedTypes[i], ""
 }

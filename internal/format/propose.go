@@ -108,10 +108,10 @@ func (p *Proposal) Columns() (columns []Column, notes []string) {
 	} else if j := p.reader.json; j != nil {
 		p.names = namesOf(j.names.fields)
 	}
+	decimalCommas := slices.ContainsFunc(p.guesses, func(g *guess) bool { return g.decimalComma })
 	for i, name := range p.names {
-		g := p.guess(i)
-		columns = append(columns, Column{sqlName(name, i), g.oid().Type()})
-		if note := g.note(); note != "" {
+		oid, note := p.guess(i).result(decimalCommas)
+		if columns = append(columns, Column{sqlName(name, i), oid.Type()}); note != "" {
 			notes = append(notes, fmt.Sprintf(`Column "%s" is text, because %s.`, columns[i].Name, note))
 		}
 	}
