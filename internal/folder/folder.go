@@ -49,9 +49,12 @@ func expand(fsys fs.FS, glob string) ([]string, error) {
 		return []string{glob}, nil
 	}
 	glob = path.Clean(glob)
-	names, err := fs.Glob(fsys, glob)
+	strict := &strictFS{FS: fsys}
+	names, err := fs.Glob(strict, glob)
 	if err != nil {
 		return nil, pgerr.New(pgerr.FDWInvalidAttributeValue, `invalid path "%s": %w`, glob, err)
+	} else if strict.err != nil {
+		return nil, strict.err
 	}
 	pattern := strings.Split(glob, "/")
 	names = slices.DeleteFunc(names, func(name string) bool {
@@ -61,6 +64,23 @@ func expand(fsys fs.FS, glob string) ([]string, error) {
 		return nil, pgerr.New(pgerr.UndefinedFile, `no file matches "%s"`, glob)
 	}
 	return names, nil
+}
+
+// strictFS keeps the errors that fs.Glob ignores, which would leave files out unseen.
+type strictFS struct {
+	fs.FS
+	err error
+}
+
+func (s *strictFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
+	info, err := fs.Stat(s.FS, name)
+	if err == nil && info.IsDir() {
+		entries, err = fs.ReadDir(s.FS, name)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && (name == "." || !hidden(path.Base(name))) {
+		s.err = OpenError(name, err)
+	}
+	return entries, err
 }
 
 // hidden covers Hadoop's _SUCCESS, _temporary and .crc files too, and a file that it is still copying.

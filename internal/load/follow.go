@@ -185,7 +185,10 @@ func (f *follower) release(done func(*tail) bool) {
 
 // scan opens the files that have appeared, and puts all in order of age.
 func (f *follower) scan() error {
-	start := time.Now()
+	start, byName := time.Now(), map[string]*tail{}
+	for _, t := range f.tails {
+		byName[t.name] = t
+	}
 	for _, path := range f.Paths {
 		files, err := f.list(path)
 		if pgerr.Is(err, pgerr.UndefinedFile) {
@@ -196,8 +199,14 @@ func (f *follower) scan() error {
 			return err
 		}
 		for _, file := range append(f.rotations(path), files...) {
-			if err := f.track(file, file.Name != path && rotatedName.MatchString(file.Name)); err != nil {
-				return err
+			t := byName[file.Name]
+			if t == nil || !os.SameFile(t.info, file.Info) {
+				if t, err = f.track(file); err != nil {
+					return err
+				}
+			}
+			if t != nil {
+				t.name, t.listed, t.rotated = file.Name, start, file.Name != path && rotatedName.MatchString(file.Name)
 			}
 		}
 	}
@@ -227,23 +236,21 @@ func (f *follower) rotations(path string) (files []folder.File) {
 	return files
 }
 
-func (f *follower) track(file folder.File, rotated bool) error {
-	i := slices.IndexFunc(f.tails, func(t *tail) bool { return os.SameFile(t.info, file.Info) })
-	if i < 0 {
-		t := &tail{source: &source{name: file.Name}, loaded: state{growing: true}}
-		if err := t.open(); pgerr.Is(err, pgerr.UndefinedFile) {
-			return nil // The next scan finds its new name.
-		} else if err != nil {
-			return err
-		}
-		if info, err := t.file.Stat(); err != nil || !os.SameFile(info, file.Info) {
-			t.close()
-			return err
-		}
-		t.kept, t.info = true, file.Info
-		i, f.tails = len(f.tails), append(f.tails, t)
+// track finds a file's tail, or opens one. It is nil if the file has just been renamed.
+func (f *follower) track(file folder.File) (*tail, error) {
+	if i := slices.IndexFunc(f.tails, func(t *tail) bool { return os.SameFile(t.info, file.Info) }); i >= 0 {
+		return f.tails[i], nil
 	}
-	t := f.tails[i]
-	t.name, t.listed, t.rotated = file.Name, time.Now(), rotated
-	return nil
+	t := &tail{source: &source{name: file.Name, info: file.Info}, loaded: state{growing: true}}
+	if err := t.open(); pgerr.Is(err, pgerr.UndefinedFile) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if info, err := t.file.Stat(); err != nil || !os.SameFile(info, file.Info) {
+		t.close()
+		return nil, err
+	}
+	t.kept, f.tails = true, append(f.tails, t)
+	return t, nil
 }

@@ -82,7 +82,7 @@ func Run(ctx context.Context, c Config) (err error) {
 	} else {
 		err = l.once(ctx)
 	}
-	if err == nil || c.Follow {
+	if err == nil || l.total.loaded > 0 {
 		l.report()
 	}
 	return explain(err)

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -83,7 +84,7 @@ func (c *comparison) see(row []byte) {
 			c.consider(continues, e, c.rows)
 		case last && 0 < e.open && e.open < int64(len(row)) && xxh3.HashSeed(row[:e.open], before) == e.sum:
 			c.consider(completes, e, c.rows)
-		case last || marked(c.rows) && !strings.HasPrefix(string(e.marks), string(c.marks)):
+		case last || marked(c.rows) && !bytes.HasPrefix(e.marks, c.marks):
 			if c.lastMark > sharedByChance {
 				c.consider(departs, e, c.lastMark)
 			}

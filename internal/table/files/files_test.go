@@ -117,6 +117,7 @@ func TestPaths(t *testing.T) {
 		root.Name():          `42501 path "` + root.Name() + `" must stay inside the files directory`,
 		"leaky":              `42501 could not open file "leaky/link" for reading: path escapes from parent`,
 		"parent/outside.tsv": `42501 could not open file "parent/outside.tsv" for reading: path escapes from parent`,
+		"p*/*.tsv":           `42501 could not open file "parent" for reading: path escapes from parent`,
 		"parent/*.tsv":       `42501 could not open file "parent/*.tsv" for reading: path escapes from parent`,
 	} {
 		if got := query(t, definition(path), root); got != want {
