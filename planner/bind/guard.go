@@ -80,7 +80,8 @@ func rereads(tokens []*ast.ScanToken, i int) float64 {
 	if last < len(tokens) {
 		switch tokens[last].Token {
 		case ast.Token_SELECT, ast.Token_VALUES, ast.Token_WITH, ast.Token_TABLE:
-			times = float64(i - first + 1)
+			// Each of a run of parentheses is tried as the subquery's own, so what is inside k of them is read k times.
+			times = float64(i-first+1) / float64(max(1, i-first))
 		}
 	}
 	if i > 0 {
