@@ -71,6 +71,17 @@ func TestPsqlChangesAPassword(t *testing.T) {
 	wantLogin(t, urlOf(g, "ann", "new"), "")
 }
 
+func TestPasswordsAreNotShown(t *testing.T) {
+	g := gatewaytest.Start(t, gateway.Config{})
+	admin := connect(t, g.URL())
+	admin.run("CREATE USER ann PASSWORD 'p' IN ROLE pg_read_all_data")
+	connect(t, urlOf(g, "ann", "p")).denied("TABLE pg_authid", "TABLE pg_shadow")
+	if _, err := admin.Prepare(t.Context(), "s", "ALTER USER ann PASSWORD 'hunter2'", nil); err != nil {
+		t.Fatal(err)
+	}
+	admin.want("SELECT statement FROM pg_prepared_statements", "ALTER USER ann PASSWORD '***'")
+}
+
 func TestErrorsKeepPasswordsToThemselves(t *testing.T) {
 	admin := connect(t, gatewaytest.Start(t, gateway.Config{}).URL())
 	for _, sql := range []string{

@@ -126,7 +126,8 @@ func (c *cluster) indexFunctions(*testing.T) {
 	c.ann.want("SELECT count(*) FROM pghbase_indexes()", "0")
 	c.admin.run("GRANT SELECT ON logs TO ann")
 	c.ann.want("SELECT count(*) FROM pghbase_indexes()", "1")
-	c.ann.denied("SELECT * FROM pghbase_compare_index('i')", "SELECT pghbase_audit_index('i')", "UPSERT INTO logs VALUES ('a', 'b')")
+	c.ann.denied("SELECT * FROM pghbase_compare_index('i')", "SELECT pghbase_audit_index('i')", "UPSERT INTO logs VALUES ('a', 'b')",
+		"CREATE INDEX ON logs USING columnar (v)")
 }
 
 func (c *cluster) servers(*testing.T) {

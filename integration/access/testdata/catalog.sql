@@ -30,6 +30,8 @@ SELECT has_database_privilege('nothing', 'CONNECT')
 SELECT has_server_privilege('nothing', 'USAGE')
 SELECT pg_has_role('@b', '@crew', 'MEMBER'), pg_has_role('@b', '@crew', 'USAGE'), pg_has_role('@a', '@crew', 'MEMBER WITH ADMIN OPTION'), pg_has_role('@crew', '@a', 'MEMBER')
 
+SELECT relname, relowner::regrole, relacl FROM pg_class WHERE relnamespace = 's'::regnamespace ORDER BY 1
+SELECT nspowner::regrole, nspacl FROM pg_namespace WHERE nspname IN ('s', 'public') ORDER BY nspname
 as @b
 SELECT has_sequence_privilege('s.t_k_seq', 'USAGE'), has_sequence_privilege('s.t_k_seq', 'UPDATE'), has_schema_privilege('s', 'CREATE'), has_schema_privilege('pg_catalog', 'USAGE')
 SELECT has_any_column_privilege('s.t', 'SELECT'), has_column_privilege('s.t', 'v', 'UPDATE'), has_column_privilege('s.t', 9::int2, 'UPDATE') IS NULL
