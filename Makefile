@@ -3,20 +3,21 @@
 PKG ?= ./...
 SERVERS := bin/servers
 BENCH := bin/bench
+PYTHON := integration/clients/python
 LINT_VERSION := 2.15.0
 LINT := $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/golangci-lint
 
-.PHONY: build test servers hbase bench tpch lint $(SERVERS) $(BENCH)
+.PHONY: build test servers hbase bench tpch superset lint $(SERVERS) $(BENCH)
 
 build:
 	go build -o bin/pghbase ./cmd/pghbase
 
 test: $(SERVERS)
-	scripts/require java maven postgres kerberos
+	scripts/require java maven postgres kerberos python odbc
 	$(SERVERS) test go test -count=1 -timeout=30m $(FLAGS) $(PKG)
 
 servers: $(SERVERS)
-	scripts/require java maven postgres
+	scripts/require java maven postgres python odbc
 	$(SERVERS) test
 
 hbase: $(SERVERS)
@@ -31,13 +32,19 @@ tpch: $(BENCH)
 	scripts/require java maven postgres
 	$(BENCH) tpch $(FLAGS)
 
+superset: build
+	scripts/require python chromium
+	env=$$(scripts/python-env $(PYTHON)/requirements.txt) && superset=$$(scripts/python-env $(PYTHON)/superset-requirements.txt) && \
+		"$$env/bin/python" -B $(PYTHON)/use_superset.py bin/pghbase "$$superset" bin/superset.png
+
 lint: $(BENCH)
-	scripts/require java maven shellcheck
+	scripts/require java maven shellcheck python
 	$(LINT) version 2>/dev/null | grep -qF ' $(LINT_VERSION) ' || \
 		go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 	go vet $(PKG)
 	$(LINT) run --allow-serial-runners $(PKG)
 	$(BENCH) lint
+	scripts/lint-python
 	shellcheck .ci/run scripts/*
 
 # Built rather than run by `go run`, which does not pass signals on.

@@ -131,11 +131,13 @@ func (c *clusterCommand) Run(ctx context.Context) error {
 
 type lintCommand struct{}
 
-// Run needs only the jars that the tests have fetched: the drivers are found at run time.
+// Run needs only the jars that the tests have fetched. It checks the program that tests pgJDBC too.
 func (*lintCommand) Run(ctx context.Context, work workDir) error {
-	jars, err := servers.Classpath(ctx, servers.WithTPCH)
-	if err != nil {
+	jars, err1 := servers.Classpath(ctx, servers.WithTPCH)
+	drivers, err2 := servers.Classpath(ctx, servers.WithPhoenix)
+	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	return compileJava(ctx, jars, work.path("classes"), tpch.Generator, "integration/phoenix/java/Peer.java")
+	clients, _ := filepath.Glob("integration/clients/java/*.java") // the pattern is valid
+	return compileJava(ctx, jars+string(os.PathListSeparator)+drivers, work.path("classes"), append(clients, tpch.Generator, "integration/phoenix/java/Peer.java")...)
 }
