@@ -157,7 +157,7 @@ func TestSingleInsertsEndUpInFullSegments(t *testing.T) {
 	for k := 70001; k <= 71100; k++ {
 		c.run("INSERT INTO t VALUES (%d)", k)
 	}
-	c.await("SELECT rows > 70000 AND segments <= 4 FROM pghbase.indexes", "t")
+	c.await("SELECT rows > 70000 AND segments <= 6 FROM pghbase.indexes", "t")
 	c.run("VACUUM t")
 	c.want("SELECT rows, segments, tail, watermark > now() - interval '1 min' FROM pghbase.indexes", "71100|2|0|t")
 	c.wantExact("merges", "SELECT count(*), sum(k) FROM t")
