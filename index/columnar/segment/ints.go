@@ -20,7 +20,7 @@ const (
 // blockValues share a base and a width, so that an outlier costs little.
 const blockValues = 256
 
-// appendInts appends a stream, in the form that takes the least room.
+// appendInts appends a stream, in the form that is likely to take the least room.
 func appendInts(dst []byte, values []int64) []byte {
 	const shortestRun = 8
 	count := countRuns(values)
