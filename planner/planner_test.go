@@ -45,7 +45,7 @@ func (fixture) Table(schema, name string) (table.Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		def.Columns = append(def.Columns, catalog.Column{Name: name, Type: t})
+		def.Columns = append(def.Columns, catalog.Column{Name: name, Type: t, NotNull: len(def.Columns) == 0})
 	}
 	return mapped.Open(def, nil)
 }
