@@ -20,7 +20,8 @@ func (f *File) parser(c FileColumn, modified *time.Time) (types.Parser, error) {
 		case c.Template != "":
 			return types.TemplateParser(t, c.Template, tc)
 		case dated:
-			return withLogTimes(withoutGuessing(types.TextParser(t, tc)), f.year, modified), nil
+			parse := types.TextParser(t, tc)
+			return unlessISO(parse, withLogTimes(parse, withoutGuessing(parse), f.year, modified)), nil
 		}
 		return types.TextParser(t, tc), nil
 	}
@@ -64,14 +65,23 @@ func onWallClock(inUTC, inZone, plain types.Parser, zone *time.Location) types.P
 	}
 }
 
+func isISO(date []byte) bool { return len(date) > 4 && date[4] == '-' && countDigits(date[:4]) == 4 }
+
+// unlessISO leaves the usual spelling to parse, and gives any other to lenient.
+func unlessISO(parse, lenient types.Parser) types.Parser {
+	return func(buf, src []byte) (types.Datum, []byte, error) {
+		if isISO(src) {
+			return parse(buf, src)
+		}
+		return lenient(buf, src)
+	}
+}
+
 // withoutGuessing refuses the dates that PostgreSQL reads only by convention, such
 // as 01/02/2024, and takes the day first where it can be nothing else.
 func withoutGuessing(parse types.Parser) types.Parser {
 	var reordered []byte
 	return func(buf, src []byte) (types.Datum, []byte, error) {
-		if len(src) > 4 && src[4] == '-' && countDigits(src) == 4 {
-			return parse(buf, src)
-		}
 		before, numbers, after := numericDate(src)
 		first, second, year := numbers[0], numbers[1], numbers[2]
 		switch {

@@ -2,6 +2,8 @@ package format
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"pghbase/internal/types"
@@ -32,16 +34,31 @@ func (s *splitter) splitPlain(line []byte, delimiter, special byte) bool {
 	if bytes.IndexByte(line, special) >= 0 {
 		return false
 	}
-	fields := s.fields
-	for len(fields) < maxFields {
-		end := bytes.IndexByte(line, delimiter)
-		if end < 0 {
-			break
+	// Fields are short, so eight bytes at a time beats a search for each.
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	fields, start, at := s.fields, 0, 0
+	for wanted := ones * uint64(delimiter); at+8 <= len(line) && len(fields) < maxFields; at += 8 {
+		word := binary.LittleEndian.Uint64(line[at:]) ^ wanted
+		// A byte of found has its top bit set if that of word is zero.
+		for found := ^((word&lows + lows) | word | lows); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			fields, start = appendField(fields, line[start:end]), end+1
 		}
-		fields, line = append(fields, field{text: line[:end]}), line[end+1:]
 	}
-	s.fields = append(fields, field{text: line})
+	for ; at < len(line) && len(fields) < maxFields; at++ {
+		if line[at] == delimiter {
+			fields, start = appendField(fields, line[start:at]), at+1
+		}
+	}
+	s.fields = appendField(fields, line[start:])
 	return true
+}
+
+// appendField writes in place: a field made elsewhere and then copied stalls the processor.
+func appendField(fields []field, text []byte) []field {
+	fields = append(fields, field{})
+	fields[len(fields)-1].text = text
+	return fields
 }
 
 // endField makes a field of what was appended to s.unescaped since start.

@@ -108,8 +108,7 @@ func (g *guess) fits(i int, value []byte) bool {
 	case types.UUID:
 		ok = len(value) == 36
 	case types.Date, types.Timestamptz:
-		isISO := len(value) > 4 && value[4] == '-' && countDigits(value) == 4
-		ok = (g.template != "" || isISO || looksLikeDate.Match(value)) && (oid != types.Date || bytes.IndexByte(value, ':') < 0)
+		ok = (g.template != "" || isISO(value) || looksLikeDate.Match(value)) && (oid != types.Date || bytes.IndexByte(value, ':') < 0)
 	case types.JSONB:
 		return true
 	}

@@ -12,7 +12,8 @@ import (
 // withLogTimes adds two spellings that logs use and SQL lacks: a web server's
 // 01/Feb/2024:10:30:00 +0100, and syslog's Feb  1 10:30:00. The second gets
 // the given year or, with none, the last in which it precedes the time modified.
-func withLogTimes(parse types.Parser, year int, modified *time.Time) types.Parser {
+// Any other spelling goes to otherwise.
+func withLogTimes(parse, otherwise types.Parser, year int, modified *time.Time) types.Parser {
 	var iso []byte
 	return func(buf, src []byte) (types.Datum, []byte, error) {
 		if len(src) >= len("01/Feb/2024:10:30:00") && src[2] == '/' && src[6] == '/' && src[11] == ':' && monthOf(src[3:]) > 0 {
@@ -21,7 +22,7 @@ func withLogTimes(parse types.Parser, year int, modified *time.Time) types.Parse
 			return parse(buf, iso)
 		}
 		if yearlessLength(src) != len(src) || len(src) == 0 {
-			return parse(buf, src)
+			return otherwise(buf, src)
 		}
 		digits, clock, _ := cutByte(bytes.TrimLeft(src[3:], " "), ' ')
 		month, day, year := monthOf(src), small(digits), year

@@ -43,7 +43,7 @@ func (f *File) Reader(ordinals []int) *FileReader {
 	r := &FileReader{file: f, ordinals: ordinals, values: make([]types.Datum, len(f.columns))}
 	for _, c := range f.columns {
 		parse, _ := f.parser(c, &r.modified) // NewFile has checked it.
-		r.columns = append(r.columns, columnReader{FileColumn: c, parse: parse, text: isText(c.Type)})
+		r.columns = append(r.columns, columnReader{FileColumn: c, parse: parse, kind: c.Type.Kind(), text: isText(c.Type), verbatim: c.Type.OID == types.Text})
 	}
 	var columnTypes []types.Type
 	for _, ordinal := range ordinals {
@@ -189,9 +189,23 @@ func (r *FileReader) readRow(position int) (size int, found bool, err error) {
 		if err := r.convert(ordinal, &r.layout, r.fields); err != nil {
 			return 0, false, r.locate(err)
 		}
-		r.batches.batch.Cols[i].Set(position, r.values[ordinal])
+		r.store(i, position, ordinal)
 	}
 	return len(r.raw), true, nil
+}
+
+// store puts one of r.values in the batch's i-th vector. It is Vector.Set without the copy of a Datum.
+func (r *FileReader) store(i, position, ordinal int) {
+	switch v, d := r.batches.batch.Cols[i], &r.values[ordinal]; {
+	case d.Null:
+		v.SetNull(position)
+	case r.columns[ordinal].kind == types.KindInt:
+		v.Ints[position] = d.Int
+	case r.columns[ordinal].kind == types.KindFloat:
+		v.Floats[position] = d.Float
+	default:
+		v.Bytes[position] = v.Keep(d.Bytes)
+	}
 }
 
 // readSoundRow converts every column, so that which rows it passes over does not depend on the query.
@@ -205,7 +219,7 @@ func (r *FileReader) readSoundRow(position int) (size int, found bool, err error
 		}
 	}
 	for i, ordinal := range r.ordinals {
-		r.batches.batch.Cols[i].Set(position, r.values[ordinal])
+		r.store(i, position, ordinal)
 	}
 	return len(r.raw), true, nil
 }

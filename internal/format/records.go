@@ -90,16 +90,22 @@ func (r *records) readQuoted(line []byte, ending string) (string, error) {
 
 // trimLine drops the spaces around a line, and the byte-order mark of a file that was joined to another.
 func trimLine(line []byte) []byte {
-	return field{text: bytes.TrimPrefix(line, []byte("\uFEFF"))}.value()
+	return trimSpaces(bytes.TrimPrefix(line, []byte("\uFEFF")))
 }
 
 // value is a field without the spaces around it, unless they are inside quotes.
-func (f field) value() []byte {
-	text := f.text
-	for !f.literal && len(text) > 0 && isSpace(text[0]) {
+func (f *field) value() []byte {
+	if f.literal {
+		return f.text
+	}
+	return trimSpaces(f.text)
+}
+
+func trimSpaces(text []byte) []byte {
+	for len(text) > 0 && isSpace(text[0]) {
 		text = text[1:]
 	}
-	for !f.literal && len(text) > 0 && isSpace(text[len(text)-1]) {
+	for len(text) > 0 && isSpace(text[len(text)-1]) {
 		text = text[:len(text)-1]
 	}
 	return text

@@ -50,7 +50,7 @@ func (r *FileReader) skimRow(position int) (size int, found bool, err error) {
 		if r.convert(ordinal, &r.layout, r.fields) != nil {
 			r.values[ordinal].Null = true
 		}
-		r.batches.batch.Cols[i].Set(position, r.values[ordinal])
+		r.store(i, position, ordinal)
 	}
 	return len(r.raw), true, nil
 }

@@ -11,7 +11,9 @@ import (
 type columnReader struct {
 	FileColumn
 	parse types.Parser
-	text  bool
+	kind  types.Kind
+	// text says that the empty string is a value, and verbatim that any text is one as it stands.
+	text, verbatim bool
 }
 
 // convertFields sets all of r.values to those of a row.
@@ -40,12 +42,16 @@ func (r *FileReader) convert(ordinal int, l *layout, fields []field) (err error)
 		return pgerr.New(pgerr.NotNullViolation, `null value in column "%s" violates not-null constraint`, c.Name)
 	case null:
 		r.values[ordinal].Null = true
+	case c.verbatim:
+		r.values[ordinal].Null, r.values[ordinal].Bytes, err = false, value, types.CheckText(value)
 	case l.delimiter == ';' && f.delimiter == 0 && hasFractions(c.Type) && looksGrouped(value):
 		// Spreadsheets write semicolons where the decimal mark is a comma.
 		err = pgerr.New(pgerr.InvalidTextRepresentation, `number "%s" is ambiguous: among semicolons, a point may separate thousands`, value).
 			WithHint(`If it is a decimal point, set the table option "delimiter" to ';'.`)
 	default:
-		r.values[ordinal], r.buf, err = c.parse(r.buf, value)
+		d, buf, failed := c.parse(r.buf, value)
+		to := &r.values[ordinal]
+		to.Null, to.Int, to.Float, to.Bytes, r.buf, err = d.Null, d.Int, d.Float, d.Bytes, buf, failed
 	}
 	if err != nil {
 		return blame(c.Name, err)
