@@ -144,7 +144,7 @@ func constraintClauses(def *catalog.Table) (clauses []string) {
 			keys = append(keys, key.SQL)
 		}
 		clause := named(index.Name) + "UNIQUE (" + strings.Join(keys, ", ") + ")"
-		if index.Include != nil {
+		if len(index.Include) > 0 {
 			clause += " INCLUDE " + nameList(index.Include)
 		}
 		clauses = append(clauses, clause)
