@@ -10,4 +10,7 @@ interface Dataset {
 
   /** Makes the tables ready in one layout. What an earlier run loaded is kept. */
   void prepare(Cluster cluster, Layout layout) throws Exception;
+
+  /** Does what comes before each run, and is not timed. */
+  default void stir(Layout layout) throws Exception {}
 }

@@ -34,6 +34,14 @@ interface OwnTable extends Dataset {
     layout.side.execute(definition(layout).toArray(String[]::new));
   }
 
+  /** Writes a row, since a gateway keeps the changed ones that it has fetched until the next write. */
+  @Override
+  default void stir(Layout layout) throws SQLException {
+    if (layout == Layout.CHANGED) {
+      layout.side.execute("UPSERT INTO " + name() + " SELECT * FROM " + name() + " LIMIT 1");
+    }
+  }
+
   @Override
   default void prepare(Cluster cluster, Layout layout) throws Exception {
     if (!layout.side.isLoaded(layout.name(name()))) {

@@ -61,6 +61,7 @@ final class Race {
     Answer[] answers = new Answer[runners.size()];
     for (int turn = 0; turn < runners.size(); turn++) {
       int i = (run + turn) % runners.size();
+      timed.data().stir(runners.get(i).variant().layout());
       Method.Result result = runners.get(i).trial().run(run);
       answers[i] = result.answer();
       runners.get(i).millis().add(result.millis());
