@@ -40,7 +40,7 @@ type Table struct {
 	Key []int
 	// KeyName is the name of the primary key's constraint.
 	KeyName string `json:",omitempty"`
-	// KeyID is the OID of that constraint, and of the index that tools expect behind it.
+	// KeyID is the OID of the index that tools expect behind that constraint.
 	KeyID uint32 `json:",omitempty"`
 	// Comment is what COMMENT ON set. The other two are those of the key's constraint and of its index.
 	Comment, KeyComment, KeyIndexComment string `json:",omitempty"`

@@ -44,7 +44,7 @@ func TestRelationsHaveTheColumnsOfPostgres(t *testing.T) {
 	have := ours.run(systemRelations)
 	for _, name := range have {
 		got := ours.ask("SELECT * FROM " + name)
-		same(t, name, got.lines(true)[:1], pg.ask("SELECT * FROM " + name + " LIMIT 0").lines(true))
+		same(t, name, got.lines(true)[:1], pg.ask("SELECT * FROM "+name+" LIMIT 0").lines(true))
 		// PostgreSQL fixes the OIDs of its tables, but not those of its views.
 		kind := "SELECT relkind, CASE relkind WHEN 'r' THEN oid END FROM pg_class WHERE oid = '" + name + "'::regclass"
 		same(t, kind, ours.run(kind), pg.run(kind))

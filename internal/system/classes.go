@@ -52,11 +52,10 @@ func init() {
 			add(t.ID, n.Type, n.Start, n.Increment, n.Max, n.Min, n.Cache, n.Cycle)
 		}),
 	}, Relation{
-		// A view's one rule has the view's own OID.
 		Name: "pg_rewrite", OID: pgRewrite, Depends: OnCatalog,
 		Columns: `oid oid, rulename name = _RETURN, ev_class oid, ev_type char = 1, ev_enabled char = O, is_instead bool = true,
 			ev_qual ev_action pg_node_tree`,
-		Rows: forTables(hasQuery, func(_ *Context, t *catalog.Table, add Add) { add(t.ID, t.ID, "<>", t.Query.SQL) }),
+		Rows: forTables(hasQuery, func(_ *Context, t *catalog.Table, add Add) { add(t.ID+twinOffset, t.ID, "<>", t.Query.SQL) }),
 	})
 }
 
@@ -73,6 +72,7 @@ func forTables(test func(*catalog.Table) bool, rows func(*Context, *catalog.Tabl
 }
 
 func anyTable(*catalog.Table) bool     { return true }
+func notSystem(t *catalog.Table) bool  { return t.Kind != catalog.System }
 func isSequence(t *catalog.Table) bool { return t.Kind == catalog.Sequence }
 func hasQuery(t *catalog.Table) bool   { return t.Query != nil }
 

@@ -5,7 +5,7 @@ import (
 	"pghbase/planner/bind"
 )
 
-// constraint is a primary key, a unique constraint or a check. One with an index has that index's OID.
+// constraint is a primary key, a unique constraint or a check.
 type constraint struct {
 	oid           uint32
 	name, comment string
@@ -23,7 +23,7 @@ func constraintsOf(t *catalog.Table) (all []*constraint) {
 			if index.ID == t.KeyID {
 				kind = 'p'
 			}
-			all = append(all, &constraint{oid: index.ID, name: index.Name, comment: index.ConstraintComment, kind: kind, table: t, index: index})
+			all = append(all, &constraint{oid: index.ID + twinOffset, name: index.Name, comment: index.ConstraintComment, kind: kind, table: t, index: index})
 		}
 	}
 	for _, check := range t.Checks {
@@ -55,7 +55,7 @@ func init() {
 			for _, k := range constraintsOf(t) {
 				var index uint32
 				if k.index != nil {
-					index = k.oid
+					index = k.index.ID
 				}
 				add(k.oid, k.name, c.SchemaOID(t.Schema), k.kind, t.ID, index, k.index != nil, k.columns(), NullIfZero(k.sql))
 			}

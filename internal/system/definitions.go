@@ -143,7 +143,7 @@ func getView(c *Context, args Arguments) (any, error) {
 }
 
 func getRule(c *Context, args Arguments) (any, error) {
-	k := c.Class(args.OID(0))
+	k := c.Class(args.OID(0) - twinOffset)
 	if k == nil || k.Index != nil || !hasQuery(k.Table) {
 		return nil, nil
 	}

@@ -11,7 +11,7 @@ func init() {
 	Register(Relation{
 		Name: "pg_depend", OID: 2608, Depends: OnCatalog,
 		Columns: "classid objid oid, objsubid int4 = 0, refclassid refobjid oid, refobjsubid int4, deptype char",
-		Rows:    forTables(func(t *catalog.Table) bool { return t.Kind != catalog.System }, addDependencies),
+		Rows:    forTables(notSystem, addDependencies),
 	})
 }
 
@@ -54,16 +54,16 @@ func addDependencies(c *Context, t *catalog.Table, add Add) {
 	}
 	for _, index := range indexesOf(t) {
 		if index.Constraint {
-			add(pgClass, index.ID, pgConstraint, index.ID, 0, internal)
+			add(pgClass, index.ID, pgConstraint, index.ID+twinOffset, 0, internal)
 		} else {
 			add.onColumns(pgClass, index.ID, t.ID, indexedColumns(t, index), automatic)
 		}
 	}
 	if hasQuery(t) {
-		add(pgRewrite, t.ID, pgClass, t.ID, 0, internal)
-		add(pgRewrite, t.ID, pgClass, t.ID, 0, normal)
+		add(pgRewrite, t.ID+twinOffset, pgClass, t.ID, 0, internal)
+		add(pgRewrite, t.ID+twinOffset, pgClass, t.ID, 0, normal)
 		for _, use := range usesOf(t) {
-			add.onColumns(pgRewrite, t.ID, use.table, use.columns, normal)
+			add.onColumns(pgRewrite, t.ID+twinOffset, use.table, use.columns, normal)
 		}
 	}
 }

@@ -15,6 +15,10 @@ const (
 	ownViewsOID          = 14000
 )
 
+// twinOffset is what the OID of a key's constraint has beyond that of its index, and a
+// view's rule beyond the view's. They must differ, as some tools join catalogs by OID alone.
+const twinOffset = 1 << 30
+
 // Class is a row of pg_class: a relation, or an index of one.
 type Class struct {
 	OID  uint32

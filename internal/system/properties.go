@@ -32,7 +32,7 @@ func init() {
 		}), visible("pg_opclass_is_visible", "1978", func(_ *Context, oid uint32) (bool, bool) {
 			return slices.ContainsFunc(operatorClasses, func(o operatorClass) bool { return o.oid == oid }), true
 		}), Function{
-			Signatures: "pg_statistics_obj_is_visible(oid) bool; pg_conversion_is_visible(oid) bool", Call: always(nil),
+			Signatures: "pg_statistics_obj_is_visible(oid) bool; pg_conversion_is_visible(oid) bool; pg_opfamily_is_visible(oid) bool", Call: always(nil),
 			Doc: "Null, as there are no such objects.", Example: "pg_statistics_obj_is_visible(0)", Want: "NULL",
 		}, Function{
 			Signatures: `pg_relation_size(regclass) int8; pg_relation_size(regclass, text) int8; pg_table_size(regclass) int8;

@@ -81,7 +81,7 @@ func (l *routineList) add(f *function.Func) {
 
 // derivedOID numbers something built in by its description, so that no later addition changes it.
 func derivedOID(description string) uint32 {
-	const first = 1 << 30
+	const first = 1 << 29
 	return first + crc32.ChecksumIEEE([]byte(description))%first
 }
 

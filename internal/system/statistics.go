@@ -10,7 +10,7 @@ import (
 func init() {
 	for oid, name := range map[uint32]string{12142: "pg_stat_all_tables", 12161: "pg_stat_user_tables"} {
 		Register(Relation{
-			Name: name, OID: oid, Depends: OnCatalog, Rows: forTables(isAnalyzable, addTableStatistics),
+			Name: name, OID: oid, Depends: OnCatalog, Rows: forTables(isOwned, addTableStatistics),
 			Columns: `relid oid, schemaname relname name,
 				seq_scan seq_tup_read idx_scan idx_tup_fetch n_tup_ins n_tup_upd n_tup_del n_tup_hot_upd int8 = null, n_live_tup int8,
 				n_dead_tup n_mod_since_analyze n_ins_since_vacuum int8 = null, last_vacuum last_autovacuum timestamptz = null,
@@ -30,18 +30,19 @@ func init() {
 			Name: name, OID: oid, Depends: OnCatalog,
 			Columns: `relid oid, schemaname relname name,
 				heap_blks_read heap_blks_hit idx_blks_read idx_blks_hit toast_blks_read toast_blks_hit tidx_blks_read tidx_blks_hit int8 = null`,
-			Rows: forTables(isAnalyzable, func(_ *Context, t *catalog.Table, add Add) { add(t.ID, t.Schema, t.Name) }),
+			Rows: forTables(isOwned, func(_ *Context, t *catalog.Table, add Add) { add(t.ID, t.Schema, t.Name) }),
 		})
 	}
 	Register(Relation{
-		Name: "pg_stats", OID: 12053, Depends: OnViewer, Rows: forTables(isAnalyzable, addDistributions),
+		Name: "pg_stats", OID: 12053, Depends: OnViewer, Rows: forTables(notSystem, addDistributions),
 		Columns: `schemaname tablename attname name, inherited bool = false, null_frac float4, avg_width int4, n_distinct float4,
 			most_common_vals anyarray, most_common_freqs float4[], histogram_bounds anyarray, correlation float4 = null,
 			most_common_elems anyarray = null, most_common_elem_freqs elem_count_histogram float4[] = null`,
 	})
 }
 
-func isAnalyzable(t *catalog.Table) bool { return t.Kind == catalog.Owned || t.Foreign() }
+// isOwned leaves out foreign tables, as PostgreSQL does. Metabase would sample one whose size it knew by reading all of it.
+func isOwned(t *catalog.Table) bool { return t.Kind == catalog.Owned }
 
 func addTableStatistics(_ *Context, t *catalog.Table, add Add) {
 	if s := t.Statistics; s != nil {

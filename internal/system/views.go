@@ -37,15 +37,7 @@ func init() {
 		Columns: `schemaname sequencename sequenceowner name, data_type regtype, start_value min_value max_value increment_by int8,
 			cycle bool, cache_size last_value int8`,
 	}, Relation{
-		Name: "pg_timezone_names", OID: 12126, Columns: "name abbrev text, utc_offset interval, is_dst bool",
-		Rows: func(c *Context, add Add) error {
-			for _, location := range datetime.Locations() {
-				now := time.Now().In(location)
-				abbreviation, offset := now.Zone()
-				add(location.String(), abbreviation, interval(time.Duration(offset)*time.Second), now.IsDST())
-			}
-			return nil
-		},
+		Name: "pg_timezone_names", OID: 12126, Columns: zoneColumns, Rows: zoneRows,
 	}, Relation{
 		Name: "pg_timezone_abbrevs", OID: 12122, Columns: "abbrev text, utc_offset interval, is_dst bool",
 		Rows: func(c *Context, add Add) error {
@@ -56,12 +48,27 @@ func init() {
 		},
 	})
 	Define(Function{
+		Signatures: "pg_timezone_names() record", Columns: zoneColumns,
+		Rows: func(c *Context, _ Arguments, add Add) error { return zoneRows(c, add) },
+		Doc:  "The time zones, with their present offsets.", Example: "SELECT utc_offset FROM pg_timezone_names() WHERE name = 'Asia/Tokyo'", Want: "09:00:00",
+	}, Function{
 		Signatures: "pg_sequence_last_value(regclass) int8",
 		Call: func(c *Context, args Arguments) (any, error) {
 			return c.Env.Sequences.Latest(c.Env.Ctx, args.Values[0].Int)
 		},
 		Doc: "The value that a sequence last gave to any session, or null.", Example: "pg_sequence_last_value(NULL)", Want: "NULL",
 	})
+}
+
+const zoneColumns = "name abbrev text, utc_offset interval, is_dst bool"
+
+func zoneRows(_ *Context, add Add) error {
+	for _, location := range datetime.Locations() {
+		now := time.Now().In(location)
+		abbreviation, offset := now.Zone()
+		add(location.String(), abbreviation, interval(time.Duration(offset)*time.Second), now.IsDST())
+	}
+	return nil
 }
 
 func interval(d time.Duration) types.Datum {

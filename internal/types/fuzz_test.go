@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +49,9 @@ func FuzzParsers(f *testing.F) {
 				f.Add(uint8(i+1), []byte(`[0:0][1:2]={{"`+text+`",NULL}}`))
 			}
 		}
+	}
+	for oid, text := range map[OID]string{Char: `\351`, ObjectID: "-1", Regclass: "-", Int2Vector: "1 -2", OIDVector: "", ACLItem: `"a=b"=r*w/c`} {
+		f.Add(uint8(slices.Index(all, oid.Type())), []byte(text))
 	}
 	f.Fuzz(func(t *testing.T, which uint8, src []byte) {
 		typ := all[int(which)%len(all)]

@@ -128,13 +128,7 @@ func (b *binder) anyTable(v *ast.RangeVar) table.Source {
 	if t := b.lookup(v); t != nil {
 		return t
 	}
-	shown := v.Relname
-	if v.Schemaname != "" {
-		shown = v.Schemaname + "." + v.Relname
-	}
-	if catalog.Lacks(v.Schemaname, v.Relname) {
-		b.unsupported(v.Location, "the system catalog %s", shown)
-	}
+	b.refuse(v.Location, feature{"the system catalog " + v.Relname, catalog.Lacks(v.Schemaname, v.Relname)})
 	b.noTable(v)
 	return nil
 }

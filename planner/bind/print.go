@@ -35,8 +35,9 @@ type printer struct {
 	columns map[expr.ColumnID]columnLabel
 	// taken has the relations' names in the queries that enclose this point.
 	taken []string
-	// matchesNames says that some join is by the names of columns, which must then stay as they were.
-	matchesNames bool
+	// joinedBy has the names in USING clauses, and natural says that any name may be joined by. Those must stay as they were.
+	joinedBy []string
+	natural  bool
 }
 
 type columnLabel struct{ relation, name string }
@@ -86,7 +87,7 @@ func (s Style) View(view *catalog.Table) string {
 		return " " + view.Query.SQL + ";"
 	}
 	eachNode(tree, func(n *ast.Node) {
-		p.matchesNames = p.matchesNames || n.GetJoinExpr().GetIsNatural() || n.GetJoinExpr().GetUsingClause() != nil
+		p.joinedBy, p.natural = append(p.joinedBy, words(n.GetJoinExpr().GetUsingClause())...), p.natural || n.GetJoinExpr().GetIsNatural()
 	})
 	names := make([]string, len(view.Columns))
 	for i, c := range view.Columns {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -16,6 +17,9 @@ func (p *printer) functionCall(c *ast.FuncCall) printed {
 	args := each(c.Args, func(n *ast.Node) string {
 		if named := n.GetNamedArgExpr(); named != nil {
 			return glue(quoted(named.Name), " => ", p.text(named.Arg))
+		}
+		if c.AggWithinGroup && slices.Contains(hypotheticalSets, name) { // the order gives these their types
+			return p.bare(n).text
 		}
 		return p.text(n)
 	})

@@ -71,12 +71,14 @@ func (p *printer) item(n *ast.Node, margin int) string {
 
 // alias labels a relation's columns, and prints its name, with theirs if asked.
 func (p *printer) alias(r *relation, withColumns bool) string {
-	for _, c := range r.columns {
-		if c.value.Op == expr.Column {
-			p.columns[c.value.Column] = columnLabel{r.name, c.name}
+	var names []string
+	for i, c := range r.columns {
+		names = WithDistinctName(names, c.name)
+		if withColumns = withColumns || names[i] != c.name; c.value.Op == expr.Column {
+			p.columns[c.value.Column] = columnLabel{r.name, names[i]}
 		}
 	}
-	return " " + quoted(r.name) + only(withColumns, nameList(each(r.columns, func(c namedValue) string { return c.name })))
+	return " " + quoted(r.name) + only(withColumns, nameList(names))
 }
 
 func (p *printer) tableItem(v *ast.RangeVar, r *relation) string {
@@ -87,7 +89,8 @@ func (p *printer) tableItem(v *ast.RangeVar, r *relation) string {
 	today := &relation{name: r.name}
 	for _, c := range r.columns {
 		if ordinal := def.Ordinal(int(p.origins[c.value.Column].Number)); c.value.Op == expr.Column && ordinal >= 0 {
-			renames = renames || p.matchesNames && c.name != def.Columns[ordinal].Name
+			name := def.Columns[ordinal].Name
+			renames = renames || name != c.name && (p.natural || slices.Contains(p.joinedBy, name) || slices.Contains(p.joinedBy, c.name))
 			today.columns = append(today.columns, c)
 		}
 	}

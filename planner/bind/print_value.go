@@ -226,7 +226,7 @@ func (p *printer) explicitCast(c *ast.TypeCast) printed {
 	switch array := c.Arg.GetAArrayExpr(); {
 	case array != nil && p.trace.values[c.Arg] == nil: // its elements were cast one by one
 		return atom(p.text(c.Arg), only(len(array.Elements) == 0 || to.Mod != 0, "::"+castName(to)))
-	case p.typeOf(c.Arg) == to:
+	case p.typeOf(c.Arg) == to && c.Arg.GetSubLink() == nil: // after ANY, only a cast makes a subquery an array
 		return p.bare(c.Arg)
 	}
 	return p.castTo(c.Arg, to)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"pghbase/catalog"
 	"pghbase/internal/expr"
 	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
@@ -35,9 +36,23 @@ func (b *binder) wholeRow(r *relation, s *scope) *expr.Expr {
 	if r.scalar {
 		return r.columns[0].value
 	}
-	row := b.record(r.columns)
+	return b.unlessPadded(r, b.record(r.columns))
+}
+
+// tableOID is the hidden column of that name, if one of some relations is a table and so has it.
+func (b *binder) tableOID(relations ...*relation) (found []*expr.Expr) {
+	for _, r := range relations {
+		if r.table != nil && r.table.Kind != catalog.View && r.table.ID != 0 {
+			found = append(found, b.unlessPadded(r, integer(types.ObjectID, int(r.table.ID))))
+		}
+	}
+	return found
+}
+
+// unlessPadded is a value that is null where an outer join found no row of a relation.
+func (b *binder) unlessPadded(r *relation, value *expr.Expr) *expr.Expr {
 	if !r.padded {
-		return row
+		return value
 	}
 	switch {
 	case r.present != nil:
@@ -47,7 +62,7 @@ func (b *binder) wholeRow(r *relation, s *scope) *expr.Expr {
 		marked := b.Extend(*r.place, []*expr.Expr{expr.True})
 		*r.place, r.present = marked, marked.Cols[len(marked.Cols)-1].Expr()
 	}
-	return &expr.Expr{Op: expr.Case, Type: row.Type, Args: []*expr.Expr{expr.Predicate(expr.IsNull, r.present), null(row.Type), row}}
+	return &expr.Expr{Op: expr.Case, Type: value.Type, Args: []*expr.Expr{expr.Predicate(expr.IsNull, r.present), null(value.Type), value}}
 }
 
 // shape returns the names and types of the fields of a record, or of an array's

@@ -87,13 +87,21 @@ func (b *binder) columnRef(ref *ast.ColumnRef) *expr.Expr {
 	}
 	if len(qualifier) > 0 {
 		r, s := b.qualifier(ref.Location, qualifier)
-		if found := r.find(name); len(found) > 0 {
+		found := r.find(name)
+		if found == nil && name == "tableoid" {
+			found = b.tableOID(r)
+		}
+		if found != nil {
 			return b.mention(ref, s, found)
 		}
 		return b.noColumn(ref, r.name, name)
 	}
 	for s := b.scope; s != nil; s = s.parent {
-		if found := s.find(name); len(found) > 0 {
+		found := s.find(name)
+		if found == nil && name == "tableoid" {
+			found = b.tableOID(s.relations...)
+		}
+		if found != nil {
 			return b.mention(ref, s, found)
 		}
 	}

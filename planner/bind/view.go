@@ -136,7 +136,7 @@ func (b *binder) readAsKnown(v *ast.RangeVar, view *catalog.Table) source {
 		return s
 	}
 	b.trace.table(v, def)
-	then := &relation{name: read.Name, schema: read.Schema, table: &catalog.Table{}}
+	then := &relation{name: read.Name, schema: read.Schema, table: &catalog.Table{ID: def.ID, Kind: def.Kind}}
 	for _, c := range read.Columns {
 		value, ordinal := null(c.Type), def.Ordinal(c.ID)
 		if ordinal >= 0 {
@@ -146,6 +146,7 @@ func (b *binder) readAsKnown(v *ast.RangeVar, view *catalog.Table) source {
 			then.table.Key = append(then.table.Key, len(then.columns))
 		}
 		then.columns = append(then.columns, namedValue{c.Name, value})
+		then.table.Columns = append(then.table.Columns, catalog.Column{Name: c.Name, NotNull: ordinal >= 0 && def.Columns[ordinal].NotNull})
 	}
 	if v.Alias != nil {
 		then.schema = ""

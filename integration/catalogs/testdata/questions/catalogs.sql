@@ -40,6 +40,8 @@ SELECT * FROM pg_timezone_abbrevs WHERE abbrev IN ('CEST', 'NPT', 'MSK');
 SELECT * FROM pg_get_keywords() WHERE word IN ('abort', 'left', 'select', 'year', 'null', 'character');
 SELECT relname, pg_table_is_visible(oid), pg_relation_is_updatable(oid, false) FROM pg_class WHERE relname IN ('usage', 'notes', 'totals', 'tickets');
 SELECT pg_table_is_visible(0), pg_my_temp_schema() = relnamespace, pg_is_other_temp_schema(relnamespace), relpersistence FROM pg_class WHERE oid = 'made'::regclass;
+SELECT tableoid::regclass FROM pg_am WHERE oid = 403;
+SELECT a.tableoid, n.tableoid FROM pg_am a LEFT JOIN pg_namespace n ON n.oid = a.oid WHERE a.oid = 403;
 SELECT count(*) FROM pg_enum FULL JOIN pg_trigger ON false FULL JOIN pg_inherits ON false;
 
 INSERT INTO billing.usage (customer, month, small, share)

@@ -29,7 +29,7 @@ SELECT obj_description('billing'::regnamespace, 'pg_namespace');
 -- And goes with it.
 DROP TABLE clients CASCADE;
 CREATE TABLE clients (id int PRIMARY KEY);
-SELECT description FROM pg_description WHERE objoid BETWEEN 16384 AND 1000000000 AND description <> 'the cluster';
+SELECT description FROM pg_description WHERE objoid >= 16384 AND classoid IN ('pg_class'::regclass, 'pg_constraint'::regclass);
 
 -- Refused.
 COMMENT ON TABLE nothing IS 'x';

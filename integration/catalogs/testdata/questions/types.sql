@@ -24,6 +24,11 @@ INSERT INTO kept VALUES (4000000000, 'notes', 'x', '1 2', 'int'), (1, 'customers
 CREATE VIEW follows AS SELECT 'notes'::regclass AS c;
 ALTER TABLE notes RENAME TO memos;
 SELECT * FROM kept, follows WHERE o > 0 ORDER BY o;
+PREPARE by_name (regclass) AS SELECT $1, relkind FROM pg_class WHERE oid = $1;
+EXECUTE by_name ('memos');
+DECLARE listed CURSOR WITH HOLD FOR SELECT c FROM kept ORDER BY o;
+FETCH ALL FROM listed;
+SELECT format_type(o, m) IS NOT NULL FROM unnest('{1043,1700,1083,1184,23}'::oid[]) o, unnest('{0,1,5,2147483647}'::int[]) m;
 SET search_path = billing, pg_catalog;
 SELECT 'usage'::regclass, 'public.memos'::regclass, current_schemas(true), current_schemas(false), nextval('public.tickets'::regclass), nextval('public.tickets'::text);
 
