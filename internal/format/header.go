@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -40,7 +39,7 @@ func (f *File) asHeader(s sample, row int) header {
 	for _, spell := range []func(string) string{strings.TrimSpace, foldName} {
 		positions := map[string][]int{}
 		for i, field := range fields {
-			if name := cmp.Or(spell(string(field.text)), unnamed(i)); !taken[i] {
+			if name := spell(string(field.text)); name != "" && !taken[i] {
 				positions[name] = append(positions[name], i)
 			}
 		}
@@ -51,6 +50,16 @@ func (f *File) asHeader(s sample, row int) header {
 					h.twice = c.Name
 				}
 			}
+		}
+	}
+	// A header may leave a field without a name, as a data frame does its index.
+	for position, field := range fields {
+		if h.named == 0 || taken[position] || foldName(string(field.text)) != "" {
+			continue
+		}
+		name := unnamed(position)
+		if i := slices.IndexFunc(f.columns, func(c FileColumn) bool { return c.Name == name }); i >= 0 && h.fieldOf[i] < 0 {
+			h.fieldOf[i], h.named = position, h.named+1
 		}
 	}
 	return h
@@ -101,7 +110,7 @@ func (r *FileReader) underHeader(s sample, h header) (layout, error) {
 	if r.start = names.offset; h.twice != "" {
 		return layout{}, badFile(`the header names column "%s" twice`, h.twice)
 	}
-	l := s.arrange(h.fieldOf, filled(names.fields), h.row+1)
+	l := s.arrange(h.fieldOf, max(filled(names.fields), slices.Max(h.fieldOf)+1), h.row+1)
 	l.header = names.fields
 	for _, row := range s.rows[:h.row] {
 		if typed, err := r.asData(l, row); err == nil && (typed || 2*countValues(row.fields) > l.used) {

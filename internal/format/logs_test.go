@@ -252,6 +252,7 @@ func TestProposedColumns(t *testing.T) {
 		{"csv", "\"a\",\"b\"\n\"1\",\"\"\n\"2\",\"3\"\n", "a int8, b int8"},
 		{"tsv", "n\tx\n3.000\t1,5\n", `n text, x text; Column "n" is text, because line 2 of "f" has "3.000", and among decimal commas a point may separate thousands.; ` +
 			`Column "x" is text, because line 2 of "f" has "1,5".`},
+		{"csv", "a,b,\n1,x,y\n", "a int8, b text, column3 text"},
 		{"csv", "name\n\"Lee, Ann\"\nx;y\n", "name text"},
 		{"tsv", "2024-02-01 10:30:00\tEU\n", "column1 timestamptz, column2 text"},
 		{"jsonl", `{"n": 1, "id": "1", "at": "2024-02-01T10:30:00Z"}` + "\nbad\n" + `{"n": 1e3, "More Data": {}, "x": null}`,
@@ -345,5 +346,5 @@ func FuzzPattern(f *testing.F) {
 }
 
 func FuzzProposedCSV(f *testing.F) {
-	fuzzFormat(f, map[string]string{"format": "csv"}, "T\n\na;b\r\n13/1/2024;\"a\n\"\"\"\n\"x;1\n", "\xff\xfea\x00,\x00b\x00")
+	fuzzFormat(f, map[string]string{"format": "csv"}, "T\n\na;b\r\n13/1/2024;\"a\n\"\"\"\n\"x;1\n", "\xff\xfea\x00,\x00b\x00", "a,b,\n1,x,y\n2,z")
 }

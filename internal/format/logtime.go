@@ -16,7 +16,7 @@ import (
 func withLogTimes(parse, otherwise types.Parser, year int, modified *time.Time) types.Parser {
 	var iso []byte
 	return func(buf, src []byte) (types.Datum, []byte, error) {
-		if len(src) >= len("01/Feb/2024:10:30:00") && src[2] == '/' && src[6] == '/' && src[11] == ':' && monthOf(src[3:]) > 0 {
+		if len(src) >= len("01/Feb/2024:10:30:00") && src[2] == '/' && src[6] == '/' && src[11] == ':' && isNumber(src[:2]) && monthOf(src[3:]) > 0 {
 			iso = appendMonthAndDay(append(iso[:0], src[7:11]...), monthOf(src[3:]), small(src[:2]))
 			iso = append(append(iso, src[12:20]...), bytes.TrimLeft(src[20:], " ")...)
 			return parse(buf, iso)

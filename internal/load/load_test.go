@@ -143,7 +143,15 @@ func TestBadLinesStopTheLoadOrAreRejected(t *testing.T) {
 	f.load(`file "logs/b.log.gz", line 3002: expected`, "logs")
 	f.want(countVisits, "42P01")
 
-	f.config.Rejects = f.path("logs/rejects")
+	// A load that rejects every line leaves the file to be loaded with other flags.
+	f.config.Options["format"] = "filterlog"
+	f.exec("CREATE TABLE u (at timestamptz)")
+	f.config.Table, f.config.Rejects = "u", os.DevNull
+	f.load("Loaded 0 rows into u. Rejected 3001 lines", "logs/a.log")
+	f.config.Options["format"] = "combined"
+	f.load("Loaded 3001 rows into u.", "logs/a.log")
+
+	f.config.Table, f.config.Rejects = "t", f.path("logs/rejects")
 	f.load("Loaded 6002 rows into t. Rejected 1 line", "logs")
 	f.load("Loaded 0 rows into t. Skipped 6003 lines", "logs/*")
 	f.want(countVisits, "6002|6001|6001")

@@ -70,13 +70,16 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	p.tally.before += p.trail.rows
+	rejectedBefore := p.tally.rejected
 	err = p.copy(ctx)
 	// Rotation may have emptied the file meanwhile, and others filled it with what is not its rest.
 	reached := p.trail
 	if now, gone := p.head(); errors.Is(gone, io.EOF) || gone == nil && now != head {
 		return errOvertaken
 	}
-	if p.trail = reached; err == nil && (reached.rows != p.entry.rows || reached.sum != p.entry.sum) {
+	// A file that is all rejects was read with the wrong flags, and must load with the right ones.
+	misread := !p.Follow && p.tally.rejected-rejectedBefore == reached.rows
+	if p.trail = reached; err == nil && !misread && (reached.rows != p.entry.rows || reached.sum != p.entry.sum) {
 		p.ledger.advance(p.entry, reached, printable(s.name))
 	}
 	return err
@@ -127,7 +130,7 @@ func (p *pass) findStart(ctx context.Context, head int64) error {
 	} else if p.resume(entries) {
 		return nil
 	}
-	c := new(comparison)
+	c := &comparison{likeness: unrelated}
 	if !p.Again {
 		if c, err = p.compare(ctx, entries); err != nil {
 			return err
