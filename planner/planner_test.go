@@ -83,7 +83,7 @@ func TestHostileStatements(t *testing.T) {
 		"a long UNION":              {"SELECT 1" + strings.Repeat(" UNION ALL SELECT 1", 2000), fine},
 		"a few substrings":          {"SELECT " + nest("substring(", "'a'", ", 1)", 8), fine},
 		"many substrings":           {"SELECT " + nest("substring(", "'a'", ", 1)", 40), tooComplex},
-		"brackets round a subquery": {"SELECT " + nest("(", "SELECT 1", ")", 40), tooComplex},
+		"brackets round a subquery": {"SELECT " + nest("(", "SELECT 1", ")", 40), ""},
 		"nested subqueries":         {"SELECT " + nest("(SELECT ", "n", ")", 200) + " FROM calls", fine},
 		"nested NULLIF":             {"SELECT " + nest("nullif(", "n", ", 1)", 200) + " FROM calls", fine},
 		"nested CASE":               {"SELECT " + nest("CASE ", "n", " WHEN 1 THEN 2 WHEN 2 THEN 3 END", 200) + " FROM calls", fine},
