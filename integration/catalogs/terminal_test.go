@@ -72,7 +72,7 @@ func (term *terminal) shows(text string, patience time.Duration) bool {
 func (term *terminal) await(text string) {
 	term.t.Helper()
 	if !term.shows(text, 30*time.Second) {
-		term.t.Fatalf("psql did not show %q, but:\n%s", text, term.unread)
+		term.t.Fatalf("psql did not show %q, but %q", text, term.unread)
 	}
 }
 
@@ -80,7 +80,7 @@ const interrupt, clearLine = "\x03", "\x15"
 
 func TestPsqlCompletes(t *testing.T) {
 	ours, pg := withSchema(t, onEmbedded(t))
-	for _, s := range []*server{ours, pg} {
+	for _, s := range []*server{pg, ours} {
 		term := s.openTerminal()
 		for _, c := range []struct{ typed, completed string }{
 			{"SELECT * FROM good", "good_customers "},
@@ -99,7 +99,7 @@ func TestPsqlCompletes(t *testing.T) {
 			{"SET timezone TO 'Europe/Os", "Europe/Oslo'"},
 			{`\df date_tr`, "date_trunc "},
 			{`\d information_schema.key_c`, "information_schema.key_column_usage "},
-			{`\det lo`, "logs "},
+			{`\dE lo`, "logs "},
 			{`\c ` + s.Config().Database[:len(s.Config().Database)-1], s.Config().Database + " "},
 		} {
 			term.send(c.typed + "\t")

@@ -113,21 +113,28 @@ func (d *definition) findName(name plan.Name) (*catalog.Table, *string) {
 		if !d.Taken(schema, name.Name) {
 			continue
 		}
-		for _, t := range d.Tables(schema) {
-			def := t.Clone()
-			names := []*string{&def.Name}
-			if def.Kind == catalog.Owned {
-				names = append(names, &def.KeyName)
-			}
-			for _, index := range def.Indexes {
-				names = append(names, &index.Name)
-			}
-			if i := slices.IndexFunc(names, func(n *string) bool { return *n == name.Name }); i >= 0 {
-				return def, names[i]
+		for _, t := range d.Schemas[schema].Tables {
+			if nameIn(t, name.Name) != nil {
+				def := t.Clone()
+				return def, nameIn(def, name.Name)
 			}
 		}
 	}
 	return nil, nil
+}
+
+// nameIn points at a name that a table, its key or an index of it holds in its schema, or is nil.
+func nameIn(def *catalog.Table, name string) *string {
+	if def.Name == name {
+		return &def.Name
+	}
+	if def.Kind == catalog.Owned && def.KeyName == name {
+		return &def.KeyName
+	}
+	if i := slices.IndexFunc(def.Indexes, func(index *catalog.Index) bool { return index.Name == name }); i >= 0 {
+		return &def.Indexes[i].Name
+	}
+	return nil
 }
 
 func (d *definition) truncate(c *plan.Truncate) error {
