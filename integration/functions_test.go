@@ -72,6 +72,8 @@ var awkwardValues = map[string]string{
 	"cidr":        "10.0.0.0/8|10.1.128.0/17|0.0.0.0/0|10.1.2.3/32",
 	"json":        `1|{"a": 1}`,
 	"jsonb":       `1|1.0|true|{"a": 1}`,
+	"oid":         "0|1|65|4294967295",
+	`"char"`:      "|a|b|1",
 	"_int4":       "{}|{1}|{2,1,2}|{1,NULL}|{1,2,3}|[0:1]={1,2}|{{1,2},{3,4}}",
 	"_text":       `{}|{a}|{a,b,a}|{NULL,""}|{1}|{{a},{b}}`,
 	"_float8":     "{}|{0.5}|{0,NULL,1}|{{0.1},{0.9}}|{2}",
@@ -111,6 +113,8 @@ func (s *sampler) argumentTypes(f *function.Func) (names []string) {
 			names = append(names, element)
 		case function.AnyArray, function.AnyCompatibleArray:
 			names = append(names, "_"+element)
+		case types.Char:
+			names = append(names, `"char"`)
 		default:
 			names = append(names, oid.Name())
 		}
@@ -157,7 +161,9 @@ func callText(f *function.Func, args []string) string {
 // sampledFunctions leaves out what depends on the session, or cannot be called with literals.
 func sampledFunctions(outside ...string) []*function.Func {
 	return slices.DeleteFunc(functionsOutside(append(outside, "Session", "Sequences", "Indexes", "Definitions", "The catalog", "Window functions")...), func(f *function.Func) bool {
-		return len(f.Args) == 0 || slices.Contains(notInPostgres, f.Name) || slices.Contains(f.Args, types.Record)
+		return len(f.Args) == 0 || slices.Contains(notInPostgres, f.Name) || slices.ContainsFunc(f.Args, func(oid types.OID) bool {
+			return oid == types.Record || oid == types.XID || oid == types.ACLItem || oid.IsVector() // package catalogs tests the last three
+		})
 	})
 }
 
