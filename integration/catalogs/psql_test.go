@@ -66,10 +66,14 @@ func TestPsqlDescribesAsOnPostgres(t *testing.T) {
 func TestPsqlShowsWhatOnlyTheGatewayHas(t *testing.T) {
 	ours, _ := withSchema(t, onEmbedded(t))
 	ours.run("CREATE INDEX ON logs (src) WITH (lag = 5)")
+	ours.run(`CREATE FOREIGN TABLE events (id text PRIMARY KEY, kind text) SERVER hbase
+		OPTIONS (table 'events', family 'f', create 'true', server_timestamps 'true', no_deletes 'true')`)
+	ours.run("CREATE INDEX by_column ON events USING columnar (kind)")
 	ours.run("CREATE TABLE salted (a int PRIMARY KEY) WITH (salt_buckets = 4)")
 	ours.run("CREATE ROLE dashboard LOGIN IN ROLE pg_read_all_data; COMMENT ON ROLE dashboard IS 'Reads'; COMMENT ON DATABASE pghbase IS 'All of it'")
 	for command, line := range map[string]string{
 		`\d logs`:         `    "logs_src_idx" btree (src) WITH (lag='5')`,
+		`\d events`:       `"by_column" columnar (kind)`,
 		`\di`:             "public|logs_pkey|index|pghbase|logs",
 		`\d+ salted`:      "Options: salt_buckets=4",
 		`\du+`:            "dashboard||{pg_read_all_data}|Reads",
