@@ -16,6 +16,8 @@ import (
 	hadoop "github.com/colinmarc/hdfs/v2"
 
 	"pghbase/internal/hdfs"
+	"pghbase/internal/kerberos"
+	"pghbase/internal/testenv"
 	"pghbase/internal/testenv/servers"
 )
 
@@ -62,6 +64,16 @@ func TestBillingFromHDFS(t *testing.T) {
 		putOnHDFS(t, admin, path.Join("/user/vagrant", name), content, 0o644)
 	}
 	putOnHDFS(t, admin, "/user/vagrant/private.tsv", []byte("x"), 0o600)
+
+	kdc := testenv.KDC(t)
+	testenv.Keytab(t, kdc, "nn/localhost")
+	secured, err := hdfs.New(hdfs.Config{Address: cluster.Address, Principal: "nn/localhost",
+		Kerberos: &kerberos.Config{Keytab: testenv.Keytab(t, kdc, "reader"), Krb5Conf: kdc.Krb5Conf}})
+	noError(t, err)
+	defer secured.Close()
+	if _, err := secured.Stat("user"); !strings.Contains(fmt.Sprint(err), "does not use Kerberos") {
+		t.Errorf("a client that demands Kerberos got %v", err)
+	}
 
 	s := onHBase(t)
 	s.HDFS, err = hdfs.New(hdfs.Config{Address: cluster.Address + "/user/vagrant", User: "reader"})

@@ -28,6 +28,8 @@ type flags struct {
 	TLSGenerate   bool   `name:"tls-generate" help:"Write a self-signed certificate and its key to those files, if neither exists."`
 	TLSAlways     bool   `name:"tls-always" help:"Require TLS of clients on loopback too."`
 	HDFS          string `name:"hdfs" placeholder:"NAMENODE[/DIR]" help:"The HDFS on which SQL may read files: its name nodes, each host[:port], with commas between."`
+	HDFSConf      string `name:"hdfs-conf" type:"existingdir" placeholder:"DIR" help:"A directory with core-site.xml and hdfs-site.xml, for the security of HDFS (default: --hbase-conf)."`
+	HDFSPrincipal string `name:"hdfs-principal" placeholder:"NAME/_HOST" help:"The principal of the name nodes (default: nn/_HOST)."`
 	ManualAnalyze bool   `name:"manual-analyze" help:"Gather statistics only when a client runs ANALYZE."`
 	ManualRefresh bool   `name:"manual-refresh" help:"Refresh columnar copies only when a client runs VACUUM."`
 	ColumnarCache uint32 `name:"columnar-cache" default:"1024" placeholder:"MB" help:"How many megabytes of columnar copies to keep in memory (default: ${default})."`
@@ -46,6 +48,17 @@ func (f *flags) openStore(ctx context.Context, defaultData string) (store.Store,
 	return hbase.Open(ctx, config)
 }
 
+// openHDFS uses Kerberos if HBase would, and as the same principal.
+func (f *flags) openHDFS() (*hdfs.FS, error) {
+	config, err := f.hbaseConfig()
+	if err != nil {
+		return nil, err
+	}
+	return hdfs.New(hdfs.Config{
+		Address: f.HDFS, User: f.HBaseUser, Kerberos: config.Kerberos, Principal: f.HDFSPrincipal, ConfDir: cmp.Or(f.HDFSConf, f.HBaseConf),
+	})
+}
+
 // serve runs a gateway until ctx ends, and calls started once clients can connect.
 func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, started func(*gateway.Gateway) error) (err error) {
 	if f.CPUProfile != "" {
@@ -62,7 +75,7 @@ func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, sta
 	defer func() { err = errors.Join(err, s.Close()) }()
 	var hadoop *hdfs.FS
 	if f.HDFS != "" {
-		if hadoop, err = hdfs.New(hdfs.Config{Address: f.HDFS, User: f.HBaseUser}); err != nil {
+		if hadoop, err = f.openHDFS(); err != nil {
 			return err
 		}
 		defer hadoop.Close()

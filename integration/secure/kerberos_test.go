@@ -42,10 +42,11 @@ func startCluster(t *testing.T) *cluster {
 
 func eventually(t testing.TB, try func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); try() != nil && time.Now().Before(deadline); {
+	err := try()
+	for deadline := time.Now().Add(time.Minute); err != nil && time.Now().Before(deadline); err = try() {
 		time.Sleep(100 * time.Millisecond)
 	}
-	must(t, try())
+	must(t, err)
 }
 
 func (c *cluster) as(keytab string) hbase.Config {

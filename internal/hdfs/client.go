@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"pghbase/internal/kerberos"
 )
 
 // Config says which file system to read, and as whom.
@@ -17,7 +19,13 @@ type Config struct {
 	// Address is [hdfs://]host[:port][,host[:port]...][/folder]: the name nodes,
 	// and the folder outside which nothing may be read.
 	Address string
-	User    string
+	// User is the name that HDFS sees without Kerberos.
+	User string
+	// Kerberos, unless nil, is demanded of name nodes, which run as Principal; the default is nn/_HOST.
+	Kerberos  *kerberos.Config
+	Principal string
+	// ConfDir may have the cluster's core-site.xml and hdfs-site.xml, for what they demand of security.
+	ConfDir string
 }
 
 // timeout bounds each wait for a name node or a data node.
@@ -29,12 +37,17 @@ type FS struct {
 	options hdfs.ClientOptions
 	// folder is what may be read, as a name of the FS.
 	folder string
+	// kerberos is nil if there is none.
+	kerberos   *kerberos.Config
+	principal  string
+	protection kerberos.Protection
 
 	mu     sync.Mutex
 	client *hdfs.Client
+	login  *kerberos.Login
 }
 
-// New checks a configuration, with no I/O.
+// New checks a configuration, and asks no server.
 func New(c Config) (*FS, error) {
 	hosts, folder, _ := strings.Cut(strings.TrimPrefix(c.Address, "hdfs://"), "/")
 	dial := (&net.Dialer{Timeout: timeout}).DialContext
@@ -47,7 +60,7 @@ func New(c Config) (*FS, error) {
 		}
 		f.options.Addresses = append(f.options.Addresses, withPort(host))
 	}
-	return f, nil
+	return f, f.secure(c)
 }
 
 func withPort(host string) string {
@@ -60,6 +73,9 @@ func withPort(host string) string {
 func (f *FS) connect() (_ *hdfs.Client, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if err := f.logIn(); err != nil {
+		return nil, err
+	}
 	if f.client == nil {
 		f.client, err = hdfs.NewClient(f.options)
 	}
@@ -71,6 +87,9 @@ func (f *FS) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.drop(f.client)
+	if f.login != nil {
+		f.login.Close()
+	}
 }
 
 // drop needs the lock.

@@ -47,6 +47,9 @@ func ask[T any](f *FS, name string, request func(*hdfs.Client, string) (T, error
 		f.mu.Lock()
 		f.drop(client)
 		f.mu.Unlock()
+		if pgerr.Is(err, pgerr.ProtocolViolation) { // another try would hide an attack
+			break
+		}
 	}
 	return answer, pgerr.New(pgerr.IOError, `could not read "/%s" from HDFS at %s: %w`, name, strings.Join(f.options.Addresses, ","), err)
 }

@@ -126,7 +126,7 @@ func (s *Session) Negotiate(offer []byte, allowed Protection) ([]byte, error) {
 	level := (offered & allowed).Strongest()
 	if level == 0 {
 		return nil, refused("the server offers the protection %v, and not %v", offered, allowed).
-			WithHint("Make the gateway's and the server's hbase.rpc.protection agree.")
+			WithHint("Make the gateway's and the server's levels agree.")
 	}
 	choice := []byte{byte(level), 0xFF, 0xFF, 0xFF} // and the longest token that we take
 	if level == Authentication {

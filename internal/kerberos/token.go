@@ -3,7 +3,6 @@ package kerberos
 import (
 	"bytes"
 	"encoding/binary"
-	"io"
 	"slices"
 
 	"github.com/jcmturner/gokrb5/v8/gssapi"
@@ -19,9 +18,6 @@ const (
 
 	flagFromServer, flagSealed, flagSubkey = 1, 2, 4
 )
-
-// maxTokenBytes is above any reply of HBase's, which sends each as one token.
-const maxTokenBytes = 257 << 20
 
 func violation(text string) error { return pgerr.New(pgerr.ProtocolViolation, "%s", text) }
 
@@ -105,71 +101,4 @@ func (s *Session) decrypt(sealed []byte, usage uint32) ([]byte, error) {
 		return nil, errBadToken
 	}
 	return s.cipher.DecryptMessage(s.key.KeyValue, sealed, usage)
-}
-
-// AppendFrame appends a token with its length before it.
-func AppendFrame(dst, token []byte) []byte {
-	return append(binary.BigEndian.AppendUint32(dst, uint32(len(token))), token...)
-}
-
-// Protect returns a stream that carries its bytes over another as the session's
-// level demands. Each Write is one token.
-func (s *Session) Protect(stream io.ReadWriter) io.ReadWriter {
-	if s.Protection == Authentication {
-		return stream
-	}
-	return &protected{session: s, stream: stream}
-}
-
-type protected struct {
-	session *Session
-	stream  io.ReadWriter
-	unread  []byte
-}
-
-func (p *protected) Write(message []byte) (int, error) {
-	if len(message) == 0 {
-		return 0, nil
-	}
-	token, err := p.session.wrap(message)
-	if err == nil {
-		_, err = p.stream.Write(AppendFrame(nil, token))
-	}
-	if err != nil {
-		return 0, err
-	}
-	return len(message), nil
-}
-
-func (p *protected) Read(into []byte) (int, error) {
-	for len(p.unread) == 0 {
-		var size uint32
-		if err := binary.Read(p.stream, binary.BigEndian, &size); err != nil {
-			return 0, err
-		}
-		token, err := ReadToken(p.stream, size)
-		if err != nil {
-			return 0, err
-		}
-		if p.unread, err = p.session.unwrap(token); err != nil {
-			return 0, err
-		}
-	}
-	n := copy(into, p.unread)
-	if p.unread = p.unread[n:]; len(p.unread) == 0 {
-		p.unread = nil // an idle connection should not hold a large reply
-	}
-	return n, nil
-}
-
-// ReadToken reads a token of a size that the server claims, and takes memory
-// only as the bytes arrive.
-func ReadToken(in io.Reader, size uint32) ([]byte, error) {
-	const trusted = 4 << 20
-	if size > maxTokenBytes {
-		return nil, errBadToken
-	}
-	token := bytes.NewBuffer(make([]byte, 0, min(size, trusted)+bytes.MinRead))
-	_, err := io.CopyN(token, in, int64(size))
-	return token.Bytes(), err
 }

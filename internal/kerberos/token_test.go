@@ -52,11 +52,11 @@ func sealed(t testing.TB, s *Session, sequence uint64, message string) []byte {
 }
 
 func read(s *Session, tokens ...[]byte) (string, error) {
-	var stream []byte
+	frames := Frames{new(bytes.Buffer)}
 	for _, token := range tokens {
-		stream = AppendFrame(stream, token)
+		_ = frames.Send(token) // a buffer takes anything
 	}
-	text, err := io.ReadAll(s.Protect(bytes.NewBuffer(stream)))
+	text, err := io.ReadAll(s.Protect(frames.Stream, frames))
 	return string(text), err
 }
 

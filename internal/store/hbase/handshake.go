@@ -58,7 +58,7 @@ func (c *conn) open(ctx context.Context) error {
 			return err
 		}
 		// A user in the header would be someone for whom we act.
-		c.stream, c.protection = session.Protect(socket), session.Protection
+		c.stream, c.protection = session.Protect(socket, kerberos.Frames{Stream: socket}), session.Protection
 		c.out = appendHeader(nil, c.server.service.name, "")
 	}
 	c.in = bufio.NewReaderSize(c.stream, 16<<10)
@@ -77,29 +77,32 @@ func (c *conn) authenticate(ctx context.Context, host string) (*kerberos.Session
 	} else if err != nil {
 		return nil, &fault{error: err}
 	}
-	proof, err := c.challenge(kerberos.AppendFrame(preamble(kerberosAuthentication), token), principal)
+	if _, err := c.stream.Write(preamble(kerberosAuthentication)); err != nil {
+		return nil, err
+	}
+	proof, err := c.challenge(token, principal)
 	if err != nil {
 		return nil, err
 	}
 	if err := session.Confirm(proof); err != nil {
 		return nil, err
 	}
-	offer, err := c.challenge(kerberos.AppendFrame(nil, nil), principal)
+	offer, err := c.challenge(nil, principal)
 	if err != nil {
 		return nil, err
 	}
 	if token, err = session.Negotiate(offer, c.server.config.Protection); err != nil {
 		return nil, err
 	}
-	_, err = c.stream.Write(kerberos.AppendFrame(nil, token))
-	return session, err
+	return session, kerberos.Frames{Stream: c.stream}.Send(token)
 }
 
 // challenge sends a step of the handshake. The answer is a status and a token,
 // or after any status but 0, the class and the message of an exception.
 func (c *conn) challenge(step []byte, principal string) ([]byte, error) {
 	const switchToSimple = -88
-	if _, err := c.stream.Write(step); err != nil {
+	frames := kerberos.Frames{Stream: c.stream}
+	if err := frames.Send(step); err != nil {
 		return nil, err
 	}
 	var answer struct{ Status, Size int32 }
@@ -114,10 +117,7 @@ func (c *conn) challenge(step []byte, principal string) ([]byte, error) {
 	if err != nil || answer.Status == 0 {
 		return token, err
 	}
-	var reason []byte
-	if binary.Read(c.stream, binary.BigEndian, &answer.Size) == nil {
-		reason, _ = kerberos.ReadToken(c.stream, uint32(answer.Size)) // the refusal stands without it
-	}
+	reason, _ := frames.Receive() // the refusal stands without it
 	return nil, pgerr.New(pgerr.InvalidAuthorization, "the server refused our Kerberos ticket for %s (%v)", principal, newException(string(token), string(reason))).
 		WithHint("Check that the server runs as that principal, and that its clock is within five minutes of ours. Its log has the reason.")
 }

@@ -12,11 +12,11 @@ import (
 	"pghbase/internal/pgerr"
 )
 
-// Site is the properties in Hadoop configuration files.
-type Site map[string]string
+// properties are those of a Hadoop configuration file.
+type properties map[string]string
 
-// ReadSite reads a file, and fills in references such as ${other.property}.
-func ReadSite(path string) (Site, error) {
+// readSite reads a file, and fills in references such as ${other.property}.
+func readSite(path string) (properties, error) {
 	var file struct {
 		Properties []struct {
 			Name  string `xml:"name"`
@@ -34,7 +34,7 @@ func ReadSite(path string) (Site, error) {
 	if len(file.Includes) > 0 { // passing over one might drop a demand for security
 		return nil, pgerr.Unsupported("XInclude in %s", path)
 	}
-	site := Site{}
+	site := properties{}
 	var references []string
 	for _, p := range file.Properties {
 		site[strings.TrimSpace(p.Name)] = strings.TrimSpace(p.Value)
@@ -49,7 +49,7 @@ func ReadSite(path string) (Site, error) {
 	return site, nil
 }
 
-func (s Site) is(name, value string) bool { return strings.EqualFold(s[name], value) }
+func (s properties) is(name, value string) bool { return strings.EqualFold(s[name], value) }
 
 // beyondUs are the switches that ask for security which the client cannot give.
 var beyondUs = []string{"hbase.rpc.tls.clr", "hbase.rpc.tls.ocsp", "hbase.zookeeper.property.client.secure"}
@@ -57,7 +57,7 @@ var beyondUs = []string{"hbase.rpc.tls.clr", "hbase.rpc.tls.ocsp", "hbase.zookee
 // ReadConfig reads the hbase-site.xml in a cluster's configuration directory.
 func ReadConfig(dir string) (config Config, _ error) {
 	path := filepath.Join(dir, "hbase-site.xml")
-	site, err := ReadSite(path)
+	site, err := readSite(path)
 	if err != nil {
 		return config, err
 	}
@@ -83,7 +83,7 @@ func ReadConfig(dir string) (config Config, _ error) {
 	return config, err
 }
 
-func (s Site) readKerberos(config *Config) (err error) {
+func (s properties) readKerberos(config *Config) (err error) {
 	switch method := strings.ToLower(s["hbase.security.authentication"]); method {
 	case "", "simple":
 		return nil
@@ -98,7 +98,7 @@ func (s Site) readKerberos(config *Config) (err error) {
 	return err
 }
 
-func (s Site) tls() *TLS {
+func (s properties) tls() *TLS {
 	demanded := s.is("hbase.server.netty.tls.enabled", "true") && s.is("hbase.server.netty.tls.supportplaintext", "false")
 	if !demanded && !s.is("hbase.client.netty.tls.enabled", "true") {
 		return nil
