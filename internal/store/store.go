@@ -22,7 +22,7 @@ type Store interface {
 	// Write applies mutations to distinct rows, each atomically, in no set order.
 	// It returns an outcome for each one even when it also returns an error. A
 	// mutation whose reply was lost is Unknown and is never sent again, unless it
-	// is Idempotent and its row shows what became of it.
+	// is Idempotent or has its own timestamps, and the first copy can no longer land.
 	Write(ctx context.Context, table string, mutations []Mutation) ([]Outcome, error)
 	// Increment adds to an 8-byte counter at most once, and returns the sum.
 	Increment(ctx context.Context, table string, row []byte, column Column, delta int64) (int64, error)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"sort"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
@@ -13,8 +14,9 @@ import (
 const maxResolutions = 3
 
 // resolve tries to turn the error of an unanswered write into success. An idempotent
-// mutation counts as applied if its row shows it. If not, it is sent again, but
-// only once the server that had it has lost the region and so can never apply it.
+// mutation counts as applied if its row shows it. If not, it is sent again, as one
+// with its own timestamps always is, but only once the server that had it has lost
+// the region and so can never apply it.
 func (s *Store) resolve(ctx context.Context, w *multiWrite, doubt error) error {
 	err := doubt
 	var resent []int
@@ -27,7 +29,7 @@ func (s *Store) resolve(ctx context.Context, w *multiWrite, doubt error) error {
 		for _, item := range missing {
 			w.outcomes[item] = store.NotApplied
 		}
-		err = s.dispatch(ctx, w, w.having(store.NotApplied))
+		err = s.dispatch(ctx, w, w.unfinished())
 	}
 	// The first copy may have been applied, and then changed by whoever now fails the condition.
 	for _, item := range resent {
@@ -38,20 +40,31 @@ func (s *Store) resolve(ctx context.Context, w *multiWrite, doubt error) error {
 	return err
 }
 
-func (w *multiWrite) having(outcome store.Outcome) (items []int) {
-	for item, has := range w.outcomes {
-		if has == outcome {
+// unfinished returns the items that are still to be written, or perhaps to be read back.
+func (w *multiWrite) unfinished() (items []int) {
+	for item := range w.outcomes {
+		if !w.settled(item) || w.part(item).ReadBack && len(w.mutation(item).Changes) > 0 {
 			items = append(items, item)
 		}
 	}
 	return items
 }
 
+// stamped reports whether a mutation leaves the very same cells however often it is applied.
+func stamped(m *store.Mutation) bool {
+	return len(m.If) == 0 && !slices.ContainsFunc(m.Changes, func(c store.Change) bool { return c.Timestamp == 0 || c.Kind == store.Add })
+}
+
 // inquire settles the mutations in doubt that their rows show, and returns the others if all may be sent again.
 func (s *Store) inquire(ctx context.Context, w *multiWrite) (missing []int, ok bool) {
-	missing = w.having(store.Unknown)
-	if slices.ContainsFunc(missing, func(item int) bool { return !w.mutation(item).Idempotent }) {
-		return nil, false
+	for item, outcome := range w.outcomes {
+		if outcome != store.Unknown {
+			continue
+		}
+		if m := w.mutation(item); !m.Idempotent && !stamped(m) {
+			return nil, false
+		}
+		missing = append(missing, item)
 	}
 	// The first reading waits for the regions. Only one that follows the check of their servers is final.
 	missing, err := s.notShown(ctx, w, missing)
@@ -69,9 +82,21 @@ func (s *Store) inquire(ctx context.Context, w *multiWrite) (missing []int, ok b
 	return missing, err == nil
 }
 
-// notShown reads the rows of some items of one table, and settles those that show their mutations.
+// notShown reads the rows of some items, which are in order, and settles those that show their idempotent mutations.
 func (s *Store) notShown(ctx context.Context, w *multiWrite, items []int) (missing []int, _ error) {
-	read := store.Read{Table: w.parts[0].Table}
+	for len(items) > 0 {
+		n := sort.Search(len(items), func(i int) bool { return w.partOf[items[i]] > w.partOf[items[0]] })
+		more, err := s.notShownInPart(ctx, w, items[:n])
+		if err != nil {
+			return nil, err
+		}
+		missing, items = append(missing, more...), items[n:]
+	}
+	return missing, nil
+}
+
+func (s *Store) notShownInPart(ctx context.Context, w *multiWrite, items []int) (missing []int, _ error) {
+	read := store.Read{Table: w.table(items[0])}
 	var keys [][]byte
 	for _, item := range items {
 		keys = append(keys, w.key(item))
@@ -87,7 +112,7 @@ func (s *Store) notShown(ctx context.Context, w *multiWrite, items []int) (missi
 	}
 	defer rows.Release()
 	for i, item := range items {
-		if shows(rows.Row(i), w.mutation(item).Changes) {
+		if m := w.mutation(item); m.Idempotent && shows(rows.Row(i), m.Changes) {
 			w.outcomes[item] = store.Applied
 		} else {
 			missing = append(missing, item)

@@ -65,3 +65,47 @@ func TestServerThatFailsUnderACall(t *testing.T) {
 	failsWith(t, err, pgerr.StatementCompletionUnknown, "DamagedWALException")
 	equal(t, "outcome and calls", []any{outcomes[0], calls.Load()}, []any{store.Unknown, 1})
 }
+
+func TestStampedWriteOutlivesItsServer(t *testing.T) {
+	t.Parallel()
+	s, p := openProxied(t, Config{})
+	tb, other := newTable(t, s), newTable(t, s)
+	for _, restarted := range []bool{false, true} {
+		var parts []store.Exchange
+		for _, tb := range []table{tb, other} {
+			r, err := s.locate(t.Context(), tb.name, nil, layout.holding)
+			if must(t, err); restarted {
+				r.serverStart = "an earlier run"
+			}
+			m := puts("a", "f:a=1")
+			m.Changes[0].Timestamp = 7
+			parts = append(parts, store.Exchange{Read: tb.read(), Mutations: []store.Mutation{m}, ReadBack: true})
+		}
+		p.onCall(1, loseReply)
+		if err := s.Exchange(t.Context(), parts); !restarted {
+			failsWith(t, err, pgerr.StatementCompletionUnknown, "may or may not")
+		} else {
+			must(t, err)
+			equal(t, "rows", append(show(parts[0].Rows), show(parts[1].Rows)...), []string{"a f:a=1", "a f:a=1"})
+		}
+	}
+}
+
+func TestRefusalsThatAreToldByTheirText(t *testing.T) {
+	readOnly := newException("org.apache.hadoop.hbase.DoNotRetryIOException", "org.apache.hadoop.hbase.DoNotRetryIOException: region is read only\n").fault("a server")
+	failsWith(t, readOnly, pgerr.ReadOnlySQLTransaction, "read-only")
+	equal(t, "may have run", readOnly.mayHaveRun, false)
+}
+
+func TestConnectionIsNotReusedAfterATooLargeRequest(t *testing.T) {
+	t.Parallel()
+	s, p := openProxied(t, Config{})
+	tb := newTable(t, s)
+	p.onCall(1, func(c *proxied) []byte {
+		c.upstream.Close() // as a server does
+		return c.throw("exceptions.RequestTooBigException")
+	})
+	_, err := s.Write(t.Context(), tb.name, []store.Mutation{puts("a", "f:a=1")})
+	failsWith(t, err, pgerr.ProgramLimitExceeded, "RequestTooBig")
+	tb.write(puts("a", "f:a=2"))
+}

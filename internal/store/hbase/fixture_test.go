@@ -203,8 +203,8 @@ func (tb table) split(key string) {
 	must(tb, Operator{tb.Store}.Split(tb.Context(), tb.name, []byte(key)))
 }
 
-func (tb table) merge(a, b string) {
-	must(tb, Operator{tb.Store}.Merge(tb.Context(), tb.name, []byte(a), []byte(b)))
+func (tb table) mergeWithNext(key string) {
+	must(tb, Operator{tb.Store}.MergeWithNext(tb.Context(), tb.name, []byte(key)))
 }
 
 func (tb table) flush() { must(tb, Operator{tb.Store}.Flush(tb.Context(), tb.name)) }

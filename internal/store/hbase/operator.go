@@ -48,6 +48,9 @@ func (o Operator) Servers(ctx context.Context) (addresses []string, _ error) {
 	return addresses, err
 }
 
+// Tables returns the names of the tables that are not HBase's own.
+func (o Operator) Tables(ctx context.Context) ([]string, error) { return o.tableNames(ctx) }
+
 // Split starts a new region at a key.
 func (o Operator) Split(ctx context.Context, table string, key []byte) error {
 	r, err := o.region(ctx, table, key)
@@ -70,16 +73,22 @@ func (o Operator) Split(ctx context.Context, table string, key []byte) error {
 	return o.runProcedure(ctx, "SplitRegion", raw(m))
 }
 
-// Merge joins two neighbouring regions.
-func (o Operator) Merge(ctx context.Context, table string, a, b []byte) error {
-	var m message
-	for _, key := range [][]byte{a, b} {
-		r, err := o.region(ctx, table, key)
-		if err != nil {
-			return err
-		}
-		r.specifyEncoded(&m)
+// MergeWithNext joins a region and the one after it.
+func (o Operator) MergeWithNext(ctx context.Context, table string, key []byte) error {
+	first, err := o.region(ctx, table, key)
+	if err != nil {
+		return err
 	}
+	if len(first.Stop) == 0 {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the region is the table's last")
+	}
+	next, err := o.region(ctx, table, first.Stop)
+	if err != nil {
+		return err
+	}
+	var m message
+	first.specifyEncoded(&m)
+	next.specifyEncoded(&m)
 	return o.runProcedure(ctx, "MergeTableRegions", raw(m))
 }
 

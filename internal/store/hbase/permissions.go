@@ -72,6 +72,14 @@ func (s *Store) repeated(ctx context.Context, name string) (list []fields, _ err
 	return list, err
 }
 
+func (s *Store) tableNames(ctx context.Context) (tables []string, _ error) {
+	names, err := s.repeated(ctx, "GetTableNames")
+	for _, name := range names {
+		tables = append(tables, fmt.Sprintf("%s:%s", field(name.bytes, 1).bytes, field(name.bytes, 2).bytes))
+	}
+	return tables, err
+}
+
 func (d doctor) checkPermissions(ctx context.Context, namespace string) {
 	const authorization = 2
 	capabilities, err := d.repeated(ctx, "getSecurityCapabilities")
@@ -123,16 +131,11 @@ func (d doctor) ownNamespace(ctx context.Context, namespace string) (string, err
 
 // usersTables counts the tables that HBase lists for us, which are those where we have any permission.
 func (d doctor) usersTables(ctx context.Context, namespace string) (string, error) {
-	names, err := d.repeated(ctx, "GetTableNames")
+	tables, err := d.tableNames(ctx)
 	if err != nil {
 		return "", err
 	}
-	var tables []string
-	for _, name := range names {
-		if in := string(field(name.bytes, 1).bytes); in != namespace {
-			tables = append(tables, in+":"+string(field(name.bytes, 2).bytes))
-		}
-	}
+	tables = slices.DeleteFunc(tables, func(table string) bool { return strings.HasPrefix(table, namespace+":") })
 	counts := map[rune]int{}
 	for _, letter := range "RW" {
 		allowed, err := d.may(ctx, letter, tables...)

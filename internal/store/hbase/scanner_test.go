@@ -66,7 +66,7 @@ func TestScanSurvivesChangesToItsRegions(t *testing.T) {
 		tb = newTable(t, tb.Store, "0100")
 		tb.fill(numbered(200), "f:a=1", "f:b=2")
 		scan.Table = tb.name
-		equal(t, "across a merge", tb.scan(scan, func() { tb.merge("0000", "0100") }), want)
+		equal(t, "across a merge", tb.scan(scan, func() { tb.mergeWithNext("0000") }), want)
 	})
 }
 

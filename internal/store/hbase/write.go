@@ -22,12 +22,7 @@ var writeMethod = method{name: "Multi", once: true}
 // Write implements store.Store.
 func (s *Store) Write(ctx context.Context, table string, mutations []store.Mutation) ([]store.Outcome, error) {
 	parts := []store.Exchange{{Read: store.Read{Table: table}, Mutations: mutations}}
-	w := newMultiWrite(parts)
-	defer w.release()
-	err := s.exchange(ctx, w)
-	if err != nil {
-		err = s.resolve(ctx, w, err)
-	}
+	err := s.Exchange(ctx, parts)
 	return parts[0].Outcomes, err
 }
 
@@ -35,10 +30,6 @@ func (s *Store) Write(ctx context.Context, table string, mutations []store.Mutat
 func (s *Store) Exchange(ctx context.Context, parts []store.Exchange) error {
 	w := newMultiWrite(parts)
 	defer w.release()
-	return s.exchange(ctx, w)
-}
-
-func (s *Store) exchange(ctx context.Context, w *multiWrite) error {
 	items := make([]int, 0, len(w.outcomes))
 	for item := range w.outcomes {
 		mutation := w.mutation(item)
@@ -52,7 +43,10 @@ func (s *Store) exchange(ctx context.Context, w *multiWrite) error {
 		}
 	}
 	err := s.dispatch(ctx, w, items)
-	for i := 0; i < len(w.parts) && err == nil; i++ {
+	if err != nil {
+		err = s.resolve(ctx, w, err)
+	}
+	for i := 0; i < len(parts) && err == nil; i++ {
 		if p := &w.parts[i]; p.ReadBack {
 			p.Rows, err = gather(p.Table, w.rows[p.first:][:len(p.Mutations)])
 		}
