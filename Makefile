@@ -7,7 +7,7 @@ PYTHON := integration/clients/python
 LINT_VERSION := 2.15.0
 LINT := $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/golangci-lint
 
-.PHONY: build test servers hbase bench tpch superset lint $(SERVERS) $(BENCH)
+.PHONY: build test test-hbase-2.5 chaos servers hbase bench tpch superset lint $(SERVERS) $(BENCH)
 
 build:
 	go build -o bin/pghbase ./cmd/pghbase
@@ -15,6 +15,14 @@ build:
 test: $(SERVERS)
 	scripts/require java maven postgres kerberos python odbc
 	$(SERVERS) test go test -count=1 -timeout=30m $(FLAGS) $(PKG)
+
+# The whole suite on the release line before ours.
+test-hbase-2.5:
+	PGHBASE_TEST_HBASE_VERSION=2.5 $(MAKE) test
+
+chaos:
+	scripts/require java maven
+	go test -count=1 -timeout=90m -v ./integration/chaos -faults 200 $(FLAGS)
 
 servers: $(SERVERS)
 	scripts/require java maven postgres python odbc

@@ -1,7 +1,6 @@
 package servers
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/xml"
@@ -85,7 +84,7 @@ func StartHBase(ctx context.Context, config HBaseConfig) (*HBase, error) {
 	}
 	h.process = process{name: "HBase", log: filepath.Join(config.Dir, "hbase.log"),
 		cmd: config.java(h.Classpath, masterClass, "start"), stopSignal: syscall.SIGTERM}
-	if err := h.start(ctx, h.ready); err != nil {
+	if err := h.start(ctx, func() bool { return h.logged(masterIsReady) }); err != nil {
 		return nil, err
 	}
 	return h, nil
@@ -110,10 +109,7 @@ func (h *HBase) Kill() {
 	h.Stop()
 }
 
-func (h *HBase) ready() bool {
-	log, err := os.ReadFile(h.log)
-	return err == nil && bytes.Contains(log, []byte("Master has completed initialization"))
-}
+const masterIsReady = "Master has completed initialization"
 
 func (c HBaseConfig) properties(masterPort, regionPort int) map[string]string {
 	p := map[string]string{
@@ -163,7 +159,7 @@ func (c HBaseConfig) properties(masterPort, regionPort int) map[string]string {
 	return p
 }
 
-// logging sends warnings, and the line that ready waits for, to standard error.
+// logging sends warnings, and masterIsReady, to standard error.
 const logging = `log4j.rootLogger=WARN,console
 log4j.logger.org.apache.hadoop.hbase.master.HMaster=INFO
 log4j.appender.console=org.apache.log4j.ConsoleAppender
@@ -176,13 +172,13 @@ func writeConfiguration(dir string, properties map[string]string) error {
 	// HBase hangs as it starts unless Hadoop has this in a file of its own.
 	core := map[string]string{"hadoop.security.authentication": cmp.Or(properties["hbase.security.authentication"], "simple")}
 	return errors.Join(
-		WriteSite(filepath.Join(dir, "hbase-site.xml"), properties),
-		WriteSite(filepath.Join(dir, "core-site.xml"), core),
+		writeSite(filepath.Join(dir, "hbase-site.xml"), properties),
+		writeSite(filepath.Join(dir, "core-site.xml"), core),
 		os.WriteFile(filepath.Join(dir, "log4j.properties"), []byte(logging), 0o644))
 }
 
-// WriteSite writes a Hadoop configuration file, and its directory.
-func WriteSite(path string, properties map[string]string) error {
+// writeSite writes a Hadoop configuration file, and its directory.
+func writeSite(path string, properties map[string]string) error {
 	type property struct {
 		Name  string `xml:"name"`
 		Value string `xml:"value"`

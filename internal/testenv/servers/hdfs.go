@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 )
 
@@ -64,8 +63,7 @@ func StartHDFS(ctx context.Context, config HDFSConfig) (*HDFS, error) {
 }
 
 func (h *HDFS) ready() bool {
-	log, err := os.ReadFile(h.dataNode.log)
-	return err == nil && strings.Contains(string(log), "Successfully sent block report")
+	return h.dataNode.logged("Successfully sent block report")
 }
 
 // Stop ends both servers at once, which suits data about to be removed.

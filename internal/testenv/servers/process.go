@@ -3,6 +3,7 @@
 package servers
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -50,6 +51,7 @@ func (p *process) start(ctx context.Context, ready func() bool) error {
 	}
 	// In a group of its own, Ctrl-C reaches the server only through Stop.
 	p.cmd.SysProcAttr.Setpgid = true
+	endWithParent(p.cmd.SysProcAttr, p.stopSignal)
 	if err := p.cmd.Start(); err != nil {
 		return fmt.Errorf("starting %s: %w", p.name, err)
 	}
@@ -100,6 +102,11 @@ func (p *process) Stop() {
 		_ = p.cmd.Process.Kill()
 		<-p.exited
 	}
+}
+
+func (p *process) logged(text string) bool {
+	log, err := os.ReadFile(p.log)
+	return err == nil && bytes.Contains(log, []byte(text))
 }
 
 func (p *process) logTail() []byte {
