@@ -62,11 +62,7 @@ func (t *Table) Get(ctx context.Context, s store.Store, read store.Read, keys []
 	if err != nil {
 		return nil, err
 	}
-	// A missing row has no cells, so it ends where the one before it does.
-	if block.Ends = slices.Compact(block.Ends); block.Ends[0] == 0 {
-		block.Ends = slices.Delete(block.Ends, 0, 1)
-	}
-	if block.Len() == 0 {
+	if block.DropEmpty(); block.Len() == 0 {
 		block.Release()
 		return nil, nil
 	}

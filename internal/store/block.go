@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 )
 
@@ -50,6 +51,13 @@ func (b *Block) AppendCell(row, family, qualifier []byte, timestamp int64, value
 
 // EndRow finishes the row being built.
 func (b *Block) EndRow() { b.Ends = append(b.Ends, int32(len(b.Data))) }
+
+// DropEmpty removes the rows that have no cells, each of which ends where the one before it does.
+func (b *Block) DropEmpty() {
+	if b.Ends = slices.Compact(b.Ends); len(b.Ends) > 0 && b.Ends[0] == 0 {
+		b.Ends = slices.Delete(b.Ends, 0, 1)
+	}
+}
 
 // TypePut is the type byte of a cell that holds a value.
 const TypePut = 4

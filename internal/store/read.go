@@ -5,6 +5,10 @@ import "sync/atomic"
 // Column names a cell of a row.
 type Column struct{ Family, Qualifier string }
 
+// EveryFamily, alone in a Read's Families or Witness, stands for all that the table has.
+// That needs no right to see its definition. No family can have this name.
+const EveryFamily = ":"
+
 // Read says which cells of a row to return. A store may return more cells of
 // the same families than were asked for, never fewer.
 type Read struct {

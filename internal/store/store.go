@@ -9,7 +9,10 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
+
+	"pghbase/internal/pgerr"
 )
 
 // Store is safe for concurrent use. A table is named "[namespace:]name".
@@ -49,6 +52,11 @@ type Store interface {
 	// does every other call. A missing family is pgerr.FDWColumnNameNotFound.
 	DescribeTable(ctx context.Context, name string) (Table, error)
 	DropTable(ctx context.Context, name string) error
+	// ListTables returns, in order, the names of the tables that may be seen, but for
+	// HBase's own. Those of the default namespace have none.
+	ListTables(ctx context.Context) ([]string, error)
+	// Regions returns a table's regions as they are now, in order.
+	Regions(ctx context.Context, table string) ([]Region, error)
 	Close() error
 }
 
@@ -66,6 +74,37 @@ type Scanner interface {
 type Table struct {
 	Name     string
 	Families []Family
+}
+
+// FamilyNames lists the families.
+func (t Table) FamilyNames() (names []string) {
+	for _, family := range t.Families {
+		names = append(names, family.Name)
+	}
+	return names
+}
+
+// SplitName returns the two parts of a table's name.
+func SplitName(table string) (namespace, name string) {
+	if namespace, name, qualified := strings.Cut(table, ":"); qualified {
+		return namespace, name
+	}
+	return DefaultNamespace, table
+}
+
+// DefaultNamespace is that of a table whose name has none.
+const DefaultNamespace = "default"
+
+// Hidden reports whether an error says that a table is missing, disabled, or closed to us.
+func Hidden(err error) bool {
+	return pgerr.Is(err, pgerr.FDWTableNotFound) || pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState) || pgerr.Is(err, pgerr.InsufficientPrivilege)
+}
+
+// Region is a range of a table's keys.
+type Region struct {
+	Range
+	// Server is the host and port of whoever serves it, or empty.
+	Server string
 }
 
 // Family describes a column family.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -68,10 +69,16 @@ func (r *reader) choose(read store.Read) (err error) {
 		}
 		return &r.families[i]
 	}
-	for _, name := range read.Families {
+	named := func(names []string) []string {
+		if slices.Contains(names, store.EveryFamily) {
+			return store.Table{Families: r.table.Families}.FamilyNames()
+		}
+		return names
+	}
+	for _, name := range named(read.Families) {
 		family(name).whole = true
 	}
-	for _, name := range read.Witness {
+	for _, name := range named(read.Witness) {
 		family(name).witness = true
 	}
 	for _, column := range read.Columns {

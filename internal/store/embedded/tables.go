@@ -137,3 +137,25 @@ func (s *Store) Splits(_ context.Context, name string) ([][]byte, error) {
 	}
 	return slices.Clone(t.Splits), nil
 }
+
+// ListTables implements store.Store.
+func (s *Store) ListTables(context.Context) (names []string, _ error) {
+	for name := range s.tables.Range {
+		names = append(names, strings.TrimPrefix(name.(string), "default:"))
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// Regions implements store.Store.
+func (s *Store) Regions(ctx context.Context, name string) ([]store.Region, error) {
+	splits, err := s.Splits(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	regions := make([]store.Region, len(splits)+1)
+	for i, split := range splits {
+		regions[i].Stop, regions[i+1].Start = split, split
+	}
+	return regions, nil
+}

@@ -161,7 +161,7 @@ func spansFamilies(read *store.Read) bool {
 	var first string
 	differs := func(family string) bool {
 		first = cmp.Or(first, family)
-		return family != first
+		return family != first || family == store.EveryFamily
 	}
 	return slices.ContainsFunc(read.Families, differs) || slices.ContainsFunc(read.Witness, differs) ||
 		slices.ContainsFunc(read.Columns, func(c store.Column) bool { return differs(c.Family) })

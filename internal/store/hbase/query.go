@@ -126,7 +126,9 @@ func (m *message) columns(field protowire.Number, read *store.Read, witness []st
 	}
 	for _, families := range [...][]string{read.Families, witness} {
 		for _, family := range families {
-			m.nest(field, func() { m.string(1, family) })
+			if family != store.EveryFamily { // HBase takes no names for all.
+				m.nest(field, func() { m.string(1, family) })
+			}
 		}
 	}
 }

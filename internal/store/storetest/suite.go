@@ -39,8 +39,8 @@ func Run(t *testing.T, s store.Store, namespace string) {
 		name string
 		run  func(*fixture)
 	}{
-		{"describe", checkDescribe}, {"missing", checkMissing}, {"cancel", checkCancel},
-		{"get", checkGet}, {"columns", checkColumns}, {"versions", checkVersions}, {"ttl", checkTTL},
+		{"describe", checkDescribe}, {"list", checkList}, {"missing", checkMissing}, {"cancel", checkCancel},
+		{"get", checkGet}, {"columns", checkColumns}, {"families", checkEveryFamily}, {"versions", checkVersions}, {"ttl", checkTTL},
 		{"ranges", checkRanges}, {"want", checkWant}, {"blocks", checkBlocks}, {"filters", checkFilters},
 		{"clock", checkClock}, {"deletes", checkDeletes}, {"conditions", checkConditions},
 		{"atomic", checkAtomic}, {"increment", checkIncrement}, {"limits", checkLimits},

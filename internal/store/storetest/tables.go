@@ -30,6 +30,31 @@ func checkDescribe(f *fixture) {
 	f.failsWith("creating it again", f.store.CreateTable(f.ctx, table, nil), pgerr.DuplicateTable, f.table)
 }
 
+func checkList(f *fixture) {
+	names, err := f.store.ListTables(f.ctx)
+	f.must(err)
+	if !slices.Contains(names, f.table) || slices.Contains(names, "hbase:meta") || !slices.IsSorted(names) {
+		f.Errorf("the tables are %q", names)
+	}
+	regions, err := f.store.Regions(f.ctx, f.table)
+	f.must(err)
+	var starts, stops [][]byte
+	for _, r := range regions {
+		starts, stops = append(starts, r.Start), append(stops, r.Stop)
+	}
+	f.equal("starts", starts, slices.Concat(keys(""), splits))
+	f.equal("stops", stops, slices.Concat(splits, keys("")))
+}
+
+func checkEveryFamily(f *fixture) {
+	f.write("a", put("all:a", 1, "x"), put("two:b", 1, "y"))
+	f.write("b", put("one:a", 1, "z"))
+	whole, keys := f.read(), f.read()
+	whole.Families, keys.Witness = []string{store.EveryFamily}, []string{store.EveryFamily}
+	f.equal("rows", f.scan(f.whole(whole)), "[a[all:a@1=x two:b@1=y] b[one:a@1=z]]")
+	f.equal("keys", names(f.scan(f.whole(keys))), "[a b]")
+}
+
 // cellCalls returns the error of each call that reads or writes a cell.
 func (f *fixture) cellCalls(ctx context.Context, table, name string) map[string]error {
 	f.Helper()
@@ -53,6 +78,7 @@ func (f *fixture) checkNoTable(table string) {
 	errs := f.cellCalls(f.ctx, table, "one:a")
 	_, errs["DescribeTable"] = f.store.DescribeTable(f.ctx, table)
 	_, errs["Splits"] = f.store.Splits(f.ctx, table)
+	_, errs["Regions"] = f.store.Regions(f.ctx, table)
 	errs["DropTable"] = f.store.DropTable(f.ctx, table)
 	for call, err := range errs {
 		f.failsWith(call, err, pgerr.FDWTableNotFound, table)
