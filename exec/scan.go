@@ -62,6 +62,9 @@ func (b *builder) request(n *plan.Scan, advice []*expr.Expr, want int64) *table.
 		Ordinals: n.Ordinals, IDs: plan.IDs(n.Cols), Where: expr.AllOf(advice), Order: n.Order, Want: int(max(want, 0)),
 		Pending: true, Readers: maxStreams, Options: b.Options, Scope: b.scope, Txn: b.Txn, Only: b.oneScan,
 	}
+	if !b.Options.NoPushdown {
+		request.Members = n.Members
+	}
 	if b.profile != nil {
 		request.Stats = &b.profile.of(n).reads
 	}

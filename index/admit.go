@@ -31,6 +31,9 @@ func Admit(ctx context.Context, base *mapped.Table, def *catalog.Index, site own
 	if slices.ContainsFunc(entries.Ordinals(), base.Implied) {
 		return false, pgerr.Unsupported(`an index on a column with the option "missing"`).WithDetail("An index follows cells, and such a value has none.")
 	}
+	if slices.ContainsFunc(entries.Ordinals(), base.Stamped) {
+		return false, pgerr.Unsupported(`an index on a column with the option "cell_timestamp"`).WithDetail("HBase's own time ranges serve conditions on it.")
+	}
 	expires, err := base.Expires(ctx)
 	if err != nil || noDeletes && !expires {
 		return false, err

@@ -47,7 +47,7 @@ func (ix *Index) begin(ctx context.Context, tx *table.Txn, done *atomic.Int64) e
 	}
 	fill := ix.fillEntries
 	if ix.Copy != nil {
-		fill, mark.Families = ix.fillCopy, ix.mapped.Families()
+		fill = ix.fillCopy
 	}
 	if err = fill(ctx, tx, done); err == nil {
 		_, err = ix.putMark(ctx, tx, mark, txn.Blind)

@@ -1,11 +1,9 @@
 package index
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"slices"
 
 	"pghbase/internal/pgerr"
 	"pghbase/internal/table"
@@ -44,8 +42,6 @@ type Mark struct {
 	Recent int `json:",omitempty"`
 	// Problem says why the index is out of use, if it is.
 	Problem string `json:",omitempty"`
-	// Families are those in which any cell made a row, when a columnar index was built.
-	Families []string `json:",omitempty"`
 	// NextRow and NextEntry are the keys at which the audit goes on.
 	NextRow   []byte `json:",omitempty"`
 	NextEntry []byte `json:",omitempty"`
@@ -67,9 +63,7 @@ func (ix *Index) Mark(ctx context.Context, tx *table.Txn) (mark Mark, _ error) {
 	if err := json.Unmarshal(found[0].Value, &mark); err != nil {
 		return mark, pgerr.New(pgerr.DataCorrupted, "the watermark of index %q is damaged: %w", ix.Definition.Name, err)
 	}
-	if mark.stamp = found[0].Stamp; mark.Families != nil && !slices.Equal(mark.Families, ix.mapped.Families()) {
-		mark.Problem = cmp.Or(mark.Problem, "the table maps other column families than it did, and so has other rows")
-	}
+	mark.stamp = found[0].Stamp
 	return mark, nil
 }
 

@@ -81,6 +81,9 @@ func Base(source table.Source) table.Source {
 
 // Scan serves a request by an index if that is quicker. To find out, it may read entries and rows.
 func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, error) {
+	if request.Before != 0 && t.Def().Foreign() {
+		return t.Writable.Scan(ctx, request) // Entries and copies know only the present.
+	}
 	uses := t.uses(request)
 	if scan, err := t.guess(ctx, request, uses); scan != nil || err != nil {
 		return scan, err

@@ -206,11 +206,10 @@ func TestColumnarIndexOfAMappedTable(t *testing.T) {
 	c.wantPlanWith("SELECT port FROM logs WHERE action = 'pass'", "Full Scan")
 	c.await("SELECT index_name, method, state, rows, segments, tail, watermark IS NULL FROM pghbase.indexes", "copy|columnar|ready|6000|1|0|f")
 
-	// Each of these breaks a promise, or changes which rows there are.
+	// Each of these breaks a promise.
 	for problem, cause := range map[string]func(){
-		"old timestamp":         func() { logs.backdate("late", "10.1.1.1") },
-		"deleted":               func() { logs.remove(packetKey(5), "") },
-		"other column families": func() { c.run("ALTER FOREIGN TABLE logs ADD COLUMN other text OPTIONS (cell 'g:x')") },
+		"old timestamp": func() { logs.backdate("late", "10.1.1.1") },
+		"deleted":       func() { logs.remove(packetKey(5), "") },
 	} {
 		cause()
 		c.await("SELECT pghbase_audit_index('copy')", problem)

@@ -125,7 +125,7 @@ func TestChecksOnForeignTables(t *testing.T) {
 	c.expect("INSERT INTO f (low) VALUES (1) RETURNING k", "1", "INSERT INTO f (low) VALUES (5)", "23514 ...",
 		"UPDATE f SET high = 1", "23514 ...", "UPSERT INTO f (k, high) VALUES (1, 0)", "23514 ...",
 		"ALTER FOREIGN TABLE f ADD note text CHECK (note <> ''), DROP low", "ALTER FOREIGN TABLE", "UPDATE f SET note = ''", "23514 ...",
-		"UPDATE f SET high = 0 RETURNING *", "1|0|NULL", "ALTER FOREIGN TABLE f RENAME note TO other", "0A000 ...",
+		"UPDATE f SET high = 0 RETURNING *", "1|0|NULL", "ALTER FOREIGN TABLE f RENAME note TO other", "ALTER FOREIGN TABLE",
 		"ALTER FOREIGN TABLE f ADD bad int OPTIONS (colour 'red')", "HV00D ...", "TRUNCATE f", "0A000 ...")
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // notInPostgres are our own functions.
-var notInPostgres = []string{"approx_count_distinct"}
+var notInPostgres = []string{"hbase_cells", "approx_count_distinct"}
 
 // functionsOutside returns the entries of all chapters but these.
 func functionsOutside(titles ...string) (some []*function.Func) {
@@ -32,6 +32,7 @@ func TestFunctionExamples(t *testing.T) {
 	pg.run("CREATE SEQUENCE tickets")
 	ours.run(`CREATE FOREIGN TABLE logs (id text PRIMARY KEY, src inet) SERVER hbase OPTIONS (table 'logs', family 'f', create 'true', server_timestamps 'true')`)
 	ours.run("CREATE INDEX ON logs (src)")
+	ours.run("INSERT INTO logs VALUES ('first', '10.0.0.1')")
 	for _, f := range functionsOutside() {
 		sql := f.Example
 		if !strings.HasPrefix(sql, "SELECT ") {

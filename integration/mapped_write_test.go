@@ -203,7 +203,6 @@ func ownWrites(w *workbench) {
 
 func writeRefusals(w *workbench) {
 	w.define("salted", "k text PRIMARY KEY, n int", ", salt_buckets '4'")
-	w.define("whole", fmt.Sprintf("k text PRIMARY KEY, cells jsonb OPTIONS (cell '%s:*')", w.family), "")
 	w.define("twice", fmt.Sprintf("k text PRIMARY KEY, n int, spelling text OPTIONS (cell '%s:n')", w.family), "")
 	if err := os.WriteFile(filepath.Join(w.Files, "one.tsv"), []byte("1\n"), 0o600); err != nil {
 		w.t.Fatal(err)
@@ -213,7 +212,6 @@ func writeRefusals(w *workbench) {
 	w.a.expect("INSERT INTO salted VALUES ('a', 1)", "55000 ...", "UPSERT INTO salted VALUES ('k', 1)", "55000 ...",
 		"UPDATE salted SET k = 'b'", "55000 ...",
 		"INSERT INTO twice VALUES ('a', 1, '2')", "0A000 ...", "UPSERT INTO twice VALUES ('a', 1, NULL)", "0A000 ...",
-		`INSERT INTO whole VALUES ('a', '{"n": "1"}')`, "0A000 ...", "UPDATE whole SET cells = NULL", "0A000 ...",
 		"INSERT INTO t VALUES ('a'), ('')", "22023 ...", "INSERT INTO t VALUES ('a'), (repeat('k', 32001))", "54000 ...",
 		"INSERT INTO t VALUES ('a', 1, ''), ('b', 1, repeat('v', 10 * 1024 * 1024))", "54000 ...",
 		"CREATE FOREIGN TABLE f (n int) SERVER files OPTIONS (path 'one.tsv', format 'tsv')", created,

@@ -120,6 +120,7 @@ var phases = []func(*optimizer, plan.Node) plan.Node{
 	(*optimizer).holdRepeated,
 	(*optimizer).pruneColumns,
 	(*optimizer).mergeProjections,
+	(*optimizer).pickMembers,
 	(*optimizer).reportConstantErrors,
 }
 

@@ -25,8 +25,7 @@ func prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 	for _, e := range n.Exprs() {
 		needed.AddUsed(*e)
 	}
-	switch n := n.(type) {
-	case *plan.Modify:
+	if n, ok := n.(*plan.Modify); ok {
 		for i, old := range n.Old {
 			if n.New != nil && needed.Has(n.New[i].ID) {
 				needed.Add(old.ID)
@@ -35,6 +34,22 @@ func prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 				n.Old[i].ID = 0
 			}
 		}
+	}
+	needByPosition(n, needed)
+	// The right side of a loop reads the left's columns, so it goes first.
+	for _, input := range slices.Backward(n.Inputs()) {
+		switch n.(type) {
+		case *plan.Join, *plan.Sort: // these copy whatever reaches them
+			*input = plan.Keep(*input, keepNeeded((*input).Columns(), (*input).Columns(), needed))
+		}
+		*input = prune(*input, needed)
+	}
+	return n
+}
+
+// needByPosition adds the columns that n takes from its inputs without naming them.
+func needByPosition(n plan.Node, needed plan.ColumnSet) {
+	switch n := n.(type) {
 	case *plan.With:
 		needAll(n.Query, needed)
 	case *plan.Recursive:
@@ -45,15 +60,6 @@ func prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 			needAll(part, needed)
 		}
 	}
-	// The right side of a loop reads the left's columns, so it goes first.
-	for _, input := range slices.Backward(n.Inputs()) {
-		switch n.(type) {
-		case *plan.Join, *plan.Sort: // these copy whatever reaches them
-			*input = plan.Keep(*input, keepNeeded((*input).Columns(), (*input).Columns(), needed))
-		}
-		*input = prune(*input, needed)
-	}
-	return n
 }
 
 func needAll(n plan.Node, needed plan.ColumnSet) {

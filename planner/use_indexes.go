@@ -14,7 +14,7 @@ import (
 // indexSeeks reports whether an index of a scan's table is in the order of a value.
 func (o *optimizer) indexSeeks(scan *plan.Scan, value *expr.Expr) bool {
 	indexed, ok := scan.Table.(table.Indexed)
-	if !ok || o.Options.NoPushdown || o.Options.NoIndexes {
+	if !ok || o.Options.NoPushdown || o.Options.NoIndexes || o.Options.Before != 0 && indexed.Def().Foreign() {
 		return false
 	}
 	request := &table.Request{Ordinals: scan.Ordinals, IDs: plan.IDs(scan.Cols), Where: scan.Where, Scope: &expr.Scope{Env: o.Env}}

@@ -36,6 +36,7 @@ func (c *cluster) testReadOnlyGateway(t *testing.T) {
 		return fmt.Sprintf(`CREATE FOREIGN TABLE %s (k text PRIMARY KEY, v int) SERVER hbase
 			OPTIONS (table '%s', family '%s', server_timestamps 'true', no_deletes 'true')`, name, table, family)
 	}
+	remote, name := store.SplitName(readable)
 	for _, step := range [][2]string{
 		{mapping("logs", readable, "f"), ""},
 		{`SELECT sum(v)::text FROM logs`, "450"},
@@ -54,6 +55,11 @@ func (c *cluster) testReadOnlyGateway(t *testing.T) {
 		{`CREATE INDEX ON logs (v) INCLUDE (k)`, "55000"}, // it cannot see whether cells expire
 		{mapping("mistaken", readable, "g"), "HV005"},
 		{mapping("secrets", hidden, "f"), "42501"},
+		{fmt.Sprintf(`IMPORT FOREIGN SCHEMA %s LIMIT TO (%s) FROM SERVER hbase INTO public`, remote, name), ""},
+		{`SELECT sum(v)::text FROM ` + name, "450"},
+		{`SELECT count(*)::text FROM hbase_cells('` + readable + `')`, "100"},
+		{`SELECT count(*)::text FROM hbase_cells('` + hidden + `')`, "42501"},
+		{`SELECT full_name FROM pghbase.hbase_tables WHERE namespace = '` + remote + `'`, readable},
 	} {
 		rows, _ := conn.Query(t.Context(), step[0])
 		texts, err := pgx.CollectRows(rows, pgx.RowTo[string])

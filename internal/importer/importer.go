@@ -22,7 +22,7 @@ import (
 type source func(context.Context, *Request) ([]Proposal, error)
 
 // sources are by the name of their server.
-var sources = map[string]source{"phoenix": fromPhoenix}
+var sources = map[string]source{"hbase": fromHBase, "phoenix": fromPhoenix}
 
 // Request asks for the tables of a remote schema.
 type Request struct {
@@ -31,6 +31,8 @@ type Request struct {
 	// Tables are the only ones wanted or, with Except, those that are not.
 	Tables []string
 	Except bool
+	// Reserved reports whether SQL needs quotes around a name that is a word.
+	Reserved func(word string) bool
 }
 
 // Wants reports whether to propose a table, which may be listed under any of its names.
@@ -56,7 +58,7 @@ func Propose(ctx context.Context, r *Request) ([]Proposal, error) {
 	propose, known := sources[r.Server]
 	if !known {
 		err := pgerr.New(pgerr.UndefinedObject, "server %q does not exist", r.Server)
-		if kind := catalog.Kind(r.Server); kind == catalog.File || kind == catalog.Mapped {
+		if catalog.Kind(r.Server) == catalog.File {
 			err = pgerr.Unsupported("importing from server %q", r.Server)
 		}
 		return nil, err.WithHint("Tables can be imported from: %s.", strings.Join(slices.Sorted(maps.Keys(sources)), ", "))

@@ -3,6 +3,7 @@ package importer
 import (
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // maxNameBytes is where PostgreSQL cuts a name.
@@ -35,6 +36,22 @@ func localNames(choices ...[]string) []string {
 		taken[names[i]] = true
 	}
 	return names
+}
+
+// plain returns a name that SQL takes without quotes, whatever bytes the remote one has.
+func (r *Request) plain(name string) string {
+	name = strings.Map(func(c rune) rune {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) {
+			return unicode.ToLower(c)
+		}
+		return '_'
+	}, name)
+	if name == "" || '0' <= name[0] && name[0] <= '9' {
+		return "_" + name
+	} else if r.Reserved(name) {
+		return name + "_"
+	}
+	return name
 }
 
 // fold returns a name as SQL reads it without quotes, cut to leave room for a suffix.

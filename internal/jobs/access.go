@@ -146,10 +146,14 @@ func (d *definition) mayAlter(old, def *catalog.Table) error {
 	if err := d.rights.NeedOwner(old.Guarded()); err != nil {
 		return err
 	}
-	if reflect.DeepEqual([]any{old.Options, old.Columns, old.Key}, []any{def.Options, def.Columns, def.Key}) {
+	if readsTheSame(old, def) {
 		return nil
 	}
 	return d.mayMap(def)
+}
+
+func readsTheSame(old, def *catalog.Table) bool {
+	return reflect.DeepEqual([]any{old.Options, old.Columns, old.Key}, []any{def.Options, def.Columns, def.Key})
 }
 
 // mayChange checks a table that the command has found by name, or one of its indexes.

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,6 +55,9 @@ func (d *definition) alterTable(c *plan.AlterTable) error {
 	}
 	def := c.Table.Clone()
 	def.Statistics, def.Claims, d.defined = now.Statistics, nil, def
+	if def.Foreign() && !maps.Equal(def.Options, now.Options) {
+		def.Statistics = nil // They may be of other rows.
+	}
 	if def.Kind == catalog.Sequence && def.Storage != 0 && !d.replay {
 		if err := d.txn.db.ledger.checkBounds(d.ctx, def); err != nil {
 			return err
@@ -66,10 +70,13 @@ func (d *definition) alterTable(c *plan.AlterTable) error {
 		return err
 	}
 	for _, column := range now.Columns {
-		if def.Ordinal(column.ID) < 0 {
-			if err := d.dropColumn(def, column, slices.Contains(c.Cascade, column.ID)); err != nil {
-				return err
-			}
+		if ordinal := def.Ordinal(column.ID); ordinal < 0 {
+			err = d.dropColumn(def, column, slices.Contains(c.Cascade, column.ID))
+		} else if def.Columns[ordinal].Type != column.Type {
+			err = d.mayRetype(def, column)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

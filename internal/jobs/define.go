@@ -56,7 +56,7 @@ func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outco
 	case *plan.ImportSchema:
 		return t.importSchema(planned, c, searchPath)
 	case *plan.AlterTable:
-		command, err = withMissingValues(planned, c.Env)
+		command, err = t.prepareAlter(planned, c)
 	case *plan.CreateIndex:
 		command, err = t.prepareIndex(ctx, planned)
 	}

@@ -10,6 +10,7 @@ import (
 	"pghbase/internal/pgerr"
 	"pghbase/internal/types"
 	"pghbase/planner"
+	"pghbase/planner/bind"
 	"pghbase/planner/plan"
 )
 
@@ -18,7 +19,12 @@ func (db *Database) propose(env *function.Env, c *plan.ImportSchema) ([]importer
 	if err := db.config.mayExplore(env, c.Server, c.Remote); err != nil {
 		return nil, err
 	}
-	return importer.Propose(env.Ctx, &importer.Request{Store: db.config.Store, Server: c.Server, Remote: c.Remote, Tables: c.Tables, Except: c.Except})
+	return importer.Propose(env.Ctx, &importer.Request{Store: db.config.Store, Server: c.Server, Remote: c.Remote, Tables: c.Tables, Except: c.Except, Reserved: needsQuotes})
+}
+
+// needsQuotes reports whether a word must be quoted to name a column.
+func needsQuotes(word string) bool {
+	return slices.ContainsFunc(bind.Keywords(), func(k bind.Keyword) bool { return k.Word == word && (k.Category == 'R' || k.Category == 'T') })
 }
 
 // importSchema creates the tables that a server proposes, each by its own CREATE FOREIGN TABLE.

@@ -49,8 +49,8 @@ func (t *Txn) Builds() bool { return t.unbuilt != nil }
 // the transaction began. One that fails is dropped. That is an error if the
 // transaction was a Single statement, and a warning otherwise, since the rest stands.
 func (t *Txn) CommitAndBuild(ctx context.Context, text *types.Context, notify func(...pgerr.Notice)) error {
-	groups := slices.Collect(slices.Chunk(t.unbuilt, 1))
-	if t.Single {
+	groups, single := slices.Collect(slices.Chunk(t.unbuilt, 1)), t.Single && !t.remapped
+	if single {
 		groups = [][]indexID{t.unbuilt}
 	}
 	// What is held under an index's ID is nil, or its count of rows.
@@ -67,11 +67,11 @@ func (t *Txn) CommitAndBuild(ctx context.Context, text *types.Context, notify fu
 	}
 	for _, ids := range groups {
 		def := committed.ByID(ids[0].table)
-		if !t.Single && (def == nil || !def.Building(ids[0].index)) {
+		if !single && (def == nil || !def.Building(ids[0].index)) {
 			continue // The transaction itself dropped it.
 		}
 		err := (&build{db: t.db, ids: ids, text: text}).watch(ctx, notify)
-		if err != nil && t.Single {
+		if err != nil && single {
 			return err
 		} else if err != nil {
 			cause := pgerr.From(err)

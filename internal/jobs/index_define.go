@@ -49,7 +49,7 @@ func (d *definition) createIndex(c *plan.CreateIndex) error {
 		return err
 	}
 	now := d.Table(c.Table.Schema, c.Table.Name)
-	if now == nil || now.ID != c.Table.ID || !reflect.DeepEqual(now.Columns, c.Table.Columns) {
+	if now == nil || now.ID != c.Table.ID || !reflect.DeepEqual([]any{now.Columns, now.Options}, []any{c.Table.Columns, c.Table.Options}) {
 		return concurrentChange(c.Table)
 	}
 	if err := cmp.Or(d.mayChange(now), d.rights.NeedSchema(now.Schema, catalog.Create)); err != nil {
@@ -90,7 +90,7 @@ func (d *definition) beginIndex(def *catalog.Table, added *catalog.Index) error 
 	return nil
 }
 
-// alterIndexes begins the indexes of the UNIQUE constraints that an ALTER TABLE adds.
+// alterIndexes begins the indexes of the UNIQUE constraints that an ALTER TABLE adds, and those that it renews.
 func (d *definition) alterIndexes(old, def *catalog.Table) error {
 	isNew := func(i *catalog.Index) bool { return i.ID == 0 }
 	// A dropped index may have been removed since the command was planned.
@@ -100,7 +100,9 @@ func (d *definition) alterIndexes(old, def *catalog.Table) error {
 	}
 	rest := def.Clone()
 	// The build follows the commit, so its failure could not undo the other changes.
-	if rest.Indexes = slices.DeleteFunc(rest.Indexes, isNew); !d.txn.private(def) && shape(rest) != shape(old) {
+	if rest.Indexes = slices.DeleteFunc(rest.Indexes, isNew); def.Foreign() {
+		d.txn.remapped = true
+	} else if !d.txn.private(def) && shape(rest) != shape(old) {
 		return pgerr.Unsupported("adding a unique constraint along with other changes").WithHint("Add it in a statement of its own.")
 	}
 	for _, added := range def.Indexes {

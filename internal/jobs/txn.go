@@ -31,6 +31,8 @@ type Txn struct {
 	dropOnCommit []uint32
 	// unbuilt lists the indexes to build after the commit.
 	unbuilt []indexID
+	// remapped says that some of those are for a change that stands even if they fail.
+	remapped bool
 }
 
 // Begin starts a transaction. It does no I/O.

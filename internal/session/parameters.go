@@ -67,6 +67,7 @@ var mainParameters = []parameter{
 	{name: "max_identifier_length", initial: "63", doc: "The most bytes in a name."},
 	{name: "max_index_keys", initial: "32", doc: "The most columns in a key."},
 	{name: "password_encryption", initial: "scram-sha-256", apply: choice([]string{"scram-sha-256"}, "md5"), doc: "How passwords are hashed."},
+	{name: "pghbase.as_of", planned: true, apply: anyText(applyAsOf), doc: "The time as of which mapped tables are read; empty for the present."},
 	{name: "pghbase.columnar", initial: "on", planned: true, apply: columnarChoice(),
 		doc: "Whether queries read columnar copies: on where that costs less, off, or always."},
 	{name: "pghbase.indexes", initial: "on", planned: true, doc: "Whether queries use secondary indexes.",

@@ -70,3 +70,10 @@ func (c *Context) lookupOrder() []string {
 func (c *Context) Wants(column string) bool {
 	return slices.Contains(c.scan.ordinals, c.scan.source.def.Named(column))
 }
+
+// Allows reports whether the scan's filter may pass a row with some text in a column. A
+// relation that depends OnMoment may leave out the rows for which it does not.
+func (c *Context) Allows(column, text string) bool {
+	value, equated := c.scan.request.Equated(c.scan.source.def.Named(column))
+	return !equated || string(value.Bytes) == text
+}

@@ -19,7 +19,7 @@ func (s *source) Orders([]table.SortColumn, []int) bool { return false }
 
 // Scan implements table.Source. It leaves the filter to the caller, who runs it over whole vectors.
 func (s *source) Scan(_ context.Context, request *table.Request) (table.Scan, error) {
-	return &scan{source: s, context: contextOf(request.Scope.Env), ordinals: request.Ordinals}, nil
+	return &scan{source: s, context: contextOf(request.Scope.Env), ordinals: request.Ordinals, request: request}, nil
 }
 
 // scan is its own only reader.
@@ -27,6 +27,7 @@ type scan struct {
 	source   *source
 	context  *Context
 	ordinals []int
+	request  *table.Request
 	started  bool
 	unread   []*vector.Batch
 	out      vector.Batch

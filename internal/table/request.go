@@ -34,6 +34,16 @@ func (r *Request) equated(e *expr.Expr, ordinal int) (types.Datum, bool) {
 	return types.Null, false
 }
 
+// Member recognises "column -> 'key'" and "column ->> 'key'" on a jsonb.
+func Member(e *expr.Expr) (column expr.ColumnID, key string, ok bool) {
+	if e.Op != expr.Call || e.Func.Name != "->" && e.Func.Name != "->>" {
+		return 0, "", false
+	}
+	object, name := e.Args[0], e.Args[1]
+	ok = object.Op == expr.Column && object.Type.OID == types.JSONB && name.Op == expr.Const && name.Type.OID == types.Text && !name.Value.Null
+	return object.Column, string(name.Value.Bytes), ok
+}
+
 // Projections remembers how a table reads its recent lists of columns. Its zero
 // value is ready, and safe for concurrent use.
 type Projections[T any] struct {

@@ -55,6 +55,9 @@ type Request struct {
 	// Where is folded: it has only those columns, constants and calls. It is
 	// advice, and may be nil: the caller checks each row again.
 	Where *expr.Expr
+	// Members has, by ordinal, the only keys at which the caller looks into a jsonb
+	// column. The others may be left out, and an object with none of them may be null.
+	Members map[int][]string
 	// Order, if not empty, is one that Orders accepted.
 	Order []SortColumn
 	// Want is how many rows the caller expects to use, or 0 for all of them.
@@ -79,8 +82,8 @@ type Request struct {
 	Stats *store.Stats
 }
 
-// Options are the session's settings for reading. Each takes a shortcut away,
-// and none changes an answer.
+// Options are the session's settings for reading. The first three take a shortcut
+// away, and change no answer.
 type Options struct {
 	// NoPushdown ignores Where and Want.
 	NoPushdown bool
@@ -88,9 +91,11 @@ type Options struct {
 	NoIndexes bool
 	// Columnar says when a columnar copy is read.
 	Columnar Preference
-	// MaxStaleness alone trades the answer for time: a lookup in the index of a
+	// MaxStaleness trades the answer for time: a lookup in the index of a
 	// mapped table may miss what others have written within it.
 	MaxStaleness time.Duration
+	// Before, unless 0, has mapped tables show only the cell versions from before that millisecond.
+	Before int64
 }
 
 // Preference says when to take a shortcut.

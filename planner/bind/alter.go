@@ -61,6 +61,9 @@ func (b *binder) alterTable(s *ast.AlterTableStmt) *plan.AlterTable {
 				"check constraint %q of relation %q is violated by some row", check.Name, a.Old.Name)})
 		}
 	}
+	if a.Old.Foreign() {
+		b.finishForeign(a.Table)
+	}
 	return a
 }
 
@@ -98,7 +101,9 @@ func (b *binder) alterAction(a *plan.AlterTable, cmd *ast.AlterTableCmd) []table
 			b.alterColumn(a, i, cmd)
 		}
 	default:
-		b.unsupported(nowhere, "ALTER TABLE ... %s", spelled(cmd))
+		if !a.Table.Foreign() || !b.alterForeign(a.Table, cmd) {
+			b.unsupported(nowhere, "ALTER TABLE ... %s", spelled(cmd))
+		}
 	}
 	return nil
 }

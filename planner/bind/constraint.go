@@ -76,10 +76,7 @@ func hasConstraint(def *catalog.Table, name string) bool {
 }
 
 func (b *binder) addCheck(def *catalog.Table, c *ast.Constraint) {
-	condition := b.standalone("check constraints", c.RawExpr, b.rowOf(def))
-	if _, ok := b.tryCoerce(location(c.RawExpr), condition, types.Bool.Type(), function.Assignment); !ok {
-		b.fail(location(c.RawExpr), pgerr.DatatypeMismatch, "argument of CHECK must be type boolean, not type %s", condition.Type.OID.Type())
-	}
+	b.checkCondition(def, c.RawExpr)
 	name := c.Conname
 	if name == "" {
 		columns := mentioned(c.RawExpr)
@@ -89,6 +86,14 @@ func (b *binder) addCheck(def *catalog.Table, c *ast.Constraint) {
 		name = catalog.ChooseName(def.Name, columns, "check", func(name string) bool { return hasConstraint(def, name) })
 	}
 	def.Checks = append(def.Checks, catalog.Check{Name: name, SQL: b.sql(c.RawExpr)})
+}
+
+// checkCondition makes sure that a CHECK can be evaluated on a table's rows.
+func (b *binder) checkCondition(def *catalog.Table, n *ast.Node) {
+	condition := b.standalone("check constraints", n, b.rowOf(def))
+	if _, ok := b.tryCoerce(location(n), condition, types.Bool.Type(), function.Assignment); !ok {
+		b.fail(location(n), pgerr.DatatypeMismatch, "argument of CHECK must be type boolean, not type %s", condition.Type.OID.Type())
+	}
 }
 
 // keyColumns finds the columns of a primary key or a unique constraint.

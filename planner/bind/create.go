@@ -39,6 +39,7 @@ func (b *binder) createForeignTable(s *ast.CreateForeignTableStmt) *plan.CreateT
 			c.Table.Columns[c.Table.Named(column.Colname)].NotNull = false
 		}
 	}
+	b.finishForeign(c.Table)
 	return c
 }
 
@@ -125,13 +126,17 @@ func (b *binder) appendColumn(def *catalog.Table, at int32, c catalog.Column) {
 	if len(def.Columns) == maxTableColumns {
 		b.fail(at, pgerr.TooManyColumns, "tables can have at most %d columns", maxTableColumns)
 	}
-	if element, _ := c.Type.Element(); slices.Contains([]types.OID{types.Unknown, types.Record, types.Void, types.AnyArray}, c.Type.OID) || element.OID == types.Record {
-		b.fail(at, pgerr.InvalidTableDefinition, "column %q has pseudo-type %s", c.Name, c.Type)
-	}
+	b.checkColumnType(at, c)
 	if !b.failed() {
 		def.LastColumn++
 		c.ID = def.LastColumn
 		def.Columns = append(def.Columns, c)
+	}
+}
+
+func (b *binder) checkColumnType(at int32, c catalog.Column) {
+	if element, _ := c.Type.Element(); slices.Contains([]types.OID{types.Unknown, types.Record, types.Void, types.AnyArray}, c.Type.OID) || element.OID == types.Record {
+		b.fail(at, pgerr.InvalidTableDefinition, "column %q has pseudo-type %s", c.Name, c.Type)
 	}
 }
 

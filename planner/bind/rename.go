@@ -7,6 +7,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/table/mapped"
 	"pghbase/planner/plan"
 )
 
@@ -38,9 +39,9 @@ func (b *binder) renameStatement(s *ast.RenameStmt) (command any, tag string) {
 func (b *binder) renameColumn(def *catalog.Table, from, to string) {
 	ordinal := def.Named(from)
 	switch {
-	case def.Foreign():
-		b.report(nowhere, pgerr.Unsupported("renaming a column of a foreign table").
-			WithHint("Its name may say which cell or field it reads. Drop the foreign table and create it again; its data stays."))
+	case def.Kind == catalog.File:
+		b.report(nowhere, pgerr.Unsupported("renaming a column of a table of files").
+			WithHint("Its name may say which field it reads. Drop the foreign table and create it again; its data stays."))
 	case def.Kind == catalog.Sequence:
 		b.fail(nowhere, pgerr.WrongObjectType, "cannot rename columns of relation %q", def.Name)
 	case ordinal < 0:
@@ -48,6 +49,9 @@ func (b *binder) renameColumn(def *catalog.Table, from, to string) {
 	case def.Named(to) >= 0:
 		b.report(nowhere, duplicateColumn(def, to))
 	default:
+		if def.Kind == catalog.Mapped {
+			mapped.PinColumn(def, ordinal)
+		}
 		def.Columns[ordinal].Name = to
 		b.rewriteReferences(def, func(fields []*ast.Node) { respell(fields[len(fields)-1], from, to) })
 		for _, index := range def.Indexes {
@@ -81,6 +85,9 @@ func RenameTable(def *catalog.Table, name string) error {
 			respell(fields[max(0, len(fields)-2)], def.Name, name)
 		}
 	})
+	if def.Kind == catalog.Mapped {
+		mapped.PinTable(def)
+	}
 	def.Name = name
 	return b.err
 }

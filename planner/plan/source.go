@@ -14,6 +14,8 @@ type Scan struct {
 	// Ordinals gives each column's place in the table, or table.Token.
 	Ordinals []int
 	Where    *expr.Expr
+	// Members is as in table.Request.
+	Members map[int][]string
 	// Order is an order that the table has promised.
 	Order []table.SortColumn
 	// Want is a bigint: how many rows the plan is likely to use. It may be nil or null.

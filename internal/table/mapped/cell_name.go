@@ -45,7 +45,9 @@ func printable(s string) bool {
 
 // cellName is the column's cell as the option "cell" would give it.
 func (c *column) cellName() string {
-	if c.wildcard {
+	if c.wildcard && c.cell.Family == "" {
+		return "*"
+	} else if c.wildcard {
 		return CellName(c.cell) + "*"
 	}
 	return CellName(c.cell)

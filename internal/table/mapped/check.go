@@ -37,10 +37,7 @@ func (t *Table) Check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var families []string
-	for _, family := range found.Families {
-		families = append(families, family.Name)
-	}
+	families := found.FamilyNames()
 	for _, family := range t.families {
 		if !slices.Contains(families, family) {
 			return pgerr.New(pgerr.FDWColumnNameNotFound, "column family %q does not exist in HBase table %q", family, t.name).

@@ -1,13 +1,9 @@
 package mapped
 
 import (
-	"bytes"
-
-	"pghbase/internal/codec"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
 	"pghbase/internal/types"
-	"pghbase/internal/types/jsonb"
 	"pghbase/internal/vector"
 )
 
@@ -22,7 +18,7 @@ type decoder struct {
 	rows []store.Row
 	// scratch holds the batch's values that are not just stored bytes.
 	scratch []byte
-	object  []byte
+	object  objectBuilder
 }
 
 // newDecoder returns a decoder of these columns, which may include table.Token.
@@ -65,6 +61,11 @@ func (d *decoder) decode(rows []store.Row) (*vector.Batch, error) {
 		}
 		for w := range d.wildcards {
 			if err := d.decodeWildcard(&d.wildcards[w], i, row); err != nil {
+				return nil, err
+			}
+		}
+		for s := range d.stamps {
+			if err := d.decodeStamp(&d.stamps[s], i, row); err != nil {
 				return nil, err
 			}
 		}
@@ -165,50 +166,12 @@ func (d *decoder) set(out *output, i int, stored []byte) error {
 	return nil
 }
 
-// decodeWildcard makes an object of the cells that a column covers, or NULL if there are none.
-func (d *decoder) decodeWildcard(out *output, i int, row store.Row) error {
-	var cell store.Cell
-	d.object = d.object[:0]
-	for rest := row; len(rest) > 0; {
-		rest = rest.Next(&cell)
-		if string(cell.Family) != out.cell.Family || !bytes.HasPrefix(cell.Qualifier, []byte(out.cell.Qualifier)) || isMarker(&cell) {
-			continue
-		}
-		if err := types.CheckText(cell.Qualifier); err != nil {
-			if out.lenient {
-				continue
-			}
-			return d.t.undecodable(err, row.Key(), out.ordinal, cell.Qualifier)
-		}
-		d.object = append(jsonb.AppendQuoted(append(d.object, ','), cell.Qualifier), ':')
-		switch value, _, err := out.codec.Decode(nil, cell.Value); {
-		case err != nil && !out.lenient:
-			return d.t.undecodable(prefixed(err, "qualifier %s", codec.Quote(cell.Qualifier)), row.Key(), out.ordinal, cell.Value)
-		case err != nil || value.Null:
-			d.object = append(d.object, "null"...)
-		default:
-			d.object = jsonb.AppendQuoted(d.object, value.Bytes)
-		}
-	}
-	v := d.batch.Cols[out.position]
-	if len(d.object) == 0 {
-		v.SetNull(i)
-		return nil
-	}
-	d.object = append(d.object, '}')
-	d.object[0] = '{'
-	value, scratch, err := parseJSONB(d.scratch, d.object)
-	v.Bytes[i], d.scratch = value.Bytes, scratch
-	return err
-}
-
 // The marker cell keeps a row in existence whose columns are all null. It is Phoenix's.
 const markerQualifier, markerValue = "_0", "x"
 
 var markerBytes = []byte(markerValue)
 
-func isMarker(cell *store.Cell) bool {
-	return string(cell.Qualifier) == markerQualifier && string(cell.Value) == markerValue
+// IsMarker reports whether a cell only keeps its row in existence.
+func IsMarker(qualifier string, value []byte) bool {
+	return qualifier == markerQualifier && string(value) == markerValue
 }
-
-var parseJSONB = types.TextParser(types.JSONB.Type(), nil)

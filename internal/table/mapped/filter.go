@@ -19,14 +19,14 @@ const (
 )
 
 // cellFilter returns a filter that passes every row whose cells are in one of the boxes, or nil.
-func cellFilter(boxes []ranges.Box, p *projection) store.Filter {
+func cellFilter(boxes []ranges.Box, cells []output) store.Filter {
 	if len(boxes) > maxFilterBoxes {
 		boxes = []ranges.Box{ranges.Hull(boxes)}
 	}
 	var choices store.Any
 	for _, box := range boxes {
 		var tests store.All
-		for _, out := range p.cells {
+		for _, out := range cells {
 			if set := box[out.position]; set != nil {
 				if test := out.filter(set); test != nil {
 					tests = append(tests, test)

@@ -124,6 +124,10 @@ func (t *Table) splitKey(parts [][]byte, key []byte) error {
 
 // undecodable says where the bytes are that a column could not read.
 func (t *Table) undecodable(cause error, key []byte, ordinal int, stored []byte) error {
+	return t.undecodableCell(cause, key, ordinal, t.columns[ordinal].cellName(), stored)
+}
+
+func (t *Table) undecodableCell(cause error, key []byte, ordinal int, cell string, stored []byte) error {
 	c := &t.columns[ordinal]
 	err := prefixed(cause, "cannot read %s as column %q of foreign table %q, in row %s", codec.Quote(stored), c.name, t.def.Name, codec.Quote(key))
 	if c.keyField >= 0 {
@@ -132,5 +136,5 @@ func (t *Table) undecodable(cause error, key []byte, ordinal int, stored []byte)
 	if err.Hint == "" {
 		err.Hint = `Check the column's type and encoding, or give it the option on_error 'null'.`
 	}
-	return err.WithDetail("The bytes are in cell %q of HBase table %q.", c.cellName(), t.name)
+	return err.WithDetail("The bytes are in cell %q of HBase table %q.", cell, t.name)
 }

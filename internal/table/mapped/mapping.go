@@ -45,8 +45,11 @@ type column struct {
 	// keyField is the column's place in the row key, or -1 for a cell.
 	keyField int
 	cell     store.Column
-	// wildcard marks a jsonb of all the cells whose qualifiers start with the cell's.
+	// wildcard stands for all the cells whose qualifiers start with the cell's, and with no family for every cell.
 	wildcard bool
+	// stamp marks the newest timestamp of the cell or cells. Any other wildcard is a jsonb, and has members.
+	stamp bool
+	*members
 	// element, unless 0, is the column's place in a cell of Phoenix's single-cell storage.
 	element int
 	codec   *codec.Codec
@@ -71,7 +74,7 @@ func Open(def *catalog.Table, s store.Store) (*Table, error) {
 		if t.columns[ordinal], err = t.newColumn(ordinal, shared); err != nil {
 			return nil, err
 		}
-		if c := &t.columns[ordinal]; c.keyField < 0 {
+		if c := &t.columns[ordinal]; c.cell.Family != "" {
 			t.families, t.readOnly = append(t.families, c.cell.Family), t.readOnly || c.element != 0
 		}
 	}
@@ -80,7 +83,8 @@ func Open(def *catalog.Table, s store.Store) (*Table, error) {
 		return nil, pgerr.New(pgerr.FDWOptionNameNotFound, `foreign table %q needs the option "family"`, def.Name).
 			WithHint("A row exists if it has a cell in a mapped family, and no column names one.")
 	}
-	t.keys = keyscan.NewTable(&t.layout, t.readOf(nil))
+	t.findOwners()
+	t.keys = keyscan.NewTable(&t.layout, t.readOf(new(projection)))
 	return t, t.layOutKey()
 }
 
@@ -92,6 +96,10 @@ func (t *Table) newColumn(ordinal int, shared tableDefaults) (column, error) {
 	c := column{name: def.Name, keyField: slices.Index(t.def.Key, ordinal)}
 	given := options{values: def.Options, column: def.Name}
 	given.allow(columnPlaces(def, c.keyField >= 0))
+	if given.has(stampOption) {
+		err := c.locateStamp(&given, def.Type)
+		return c, err
+	}
 	o := given.encoding(shared.encoding)
 	if given.frame(&o); c.keyField >= 0 {
 		o.Key, o.Last, o.Nullable = true, c.keyField == len(t.def.Key)-1, !def.NotNull
@@ -110,7 +118,7 @@ func (t *Table) newColumn(ordinal int, shared tableDefaults) (column, error) {
 	}
 	valueType := def.Type
 	if c.wildcard {
-		valueType = types.Text.Type()
+		valueType = c.valueType
 	}
 	var err error
 	if c.codec, err = codec.New(valueType, o); err == nil && given.has("missing") {
@@ -141,6 +149,8 @@ func (c *column) locate(given *options, t types.Type, family string) {
 	}
 	if c.cell, c.wildcard = given.cell("cell"); c.wildcard && t.OID != types.JSONB {
 		given.invalid("cell", "A column that holds many cells must be of type jsonb.")
+	} else if c.wildcard {
+		c.members = given.members()
 	}
 }
 

@@ -23,6 +23,7 @@ const (
 	onKeyColumn
 	onCellColumn
 	onTimeColumn
+	onWildcard
 
 	onColumn = onKeyColumn | onCellColumn
 )
@@ -37,11 +38,13 @@ var optionPlaces = map[string]place{
 	"cell": onCellColumn, "element": onCellColumn, "missing": onCellColumn,
 	"width": onColumn, "pad": onColumn, "order": onColumn, "stored_as": onColumn,
 	"format": onTimeColumn, "unit": onTimeColumn,
+	hiveOption: onTable, stampOption: onCellColumn,
+	"key_type": onWildcard, "value_type": onWildcard, "unmapped": onWildcard,
 }
 
 func (p place) String() string {
 	var names []string
-	for i, name := range []string{"the table", "a column of the primary key", "a column outside the primary key", "a date or timestamp column"} {
+	for i, name := range []string{"the table", "a column of the primary key", "a column outside the primary key", "a date or timestamp column", "a column of many cells"} {
 		if p&(1<<i) != 0 {
 			names = append(names, name)
 		}
@@ -56,6 +59,9 @@ func columnPlaces(def *catalog.Column, inKey bool) place {
 	}
 	if codec.IsTime(def.Type) {
 		at |= onTimeColumn
+	}
+	if strings.HasSuffix(def.Options["cell"], "*") {
+		at |= onWildcard
 	}
 	return at
 }
@@ -98,12 +104,9 @@ func (o *options) allow(at place) {
 			continue
 		}
 		err := pgerr.New(pgerr.FDWInvalidOptionName, "invalid %s", o.describe(name))
-		switch {
-		case name == "hive_mapping" || name == "cell_timestamp":
-			o.fail(pgerr.Unsupported("%s", o.describe(name)))
-		case known:
+		if known {
 			o.fail(err.WithHint("It belongs on %s.", belongs))
-		default:
+		} else {
 			valid := slices.DeleteFunc(slices.Sorted(maps.Keys(optionPlaces)), func(name string) bool { return optionPlaces[name]&at == 0 })
 			o.fail(err.WithHint("Valid options in this context are: %s.", strings.Join(valid, ", ")))
 		}

@@ -1,7 +1,6 @@
 package mapped
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -13,9 +12,9 @@ import (
 type projection struct {
 	ordinals []int
 	read     store.Read
-	// keys, cells, wildcards and tokens divide the columns by where they come
+	// keys, cells, wildcards, stamps and tokens divide the columns by where they come
 	// from. Cells are in HBase's order.
-	keys, cells, wildcards, tokens []output
+	keys, cells, wildcards, stamps, tokens []output
 	// keyFields is how many of the key's fields must be found.
 	keyFields int
 	// decoders are idle ones, so that a small query need not allocate its vectors.
@@ -26,63 +25,70 @@ type projection struct {
 type output struct {
 	*column
 	ordinal, position int
+	// picked, unless nil, has the only cells of a wildcard that are needed.
+	picked []store.Column
 }
 
 func (t *Table) project(ordinals []int) *projection {
-	return t.projections.Of(ordinals, t.newProjection)
+	return t.projections.Of(ordinals, func(ordinals []int) *projection { return t.newProjection(ordinals, nil) })
 }
 
-func (t *Table) newProjection(ordinals []int) *projection {
-	p := &projection{ordinals: slices.Clone(ordinals), read: t.readOf(ordinals)}
+func (t *Table) newProjection(ordinals []int, members map[int][]string) *projection {
+	p := &projection{ordinals: slices.Clone(ordinals)}
 	for position, ordinal := range ordinals {
 		if ordinal == table.Token {
 			p.tokens = append(p.tokens, output{position: position})
 			continue
 		}
-		switch out := (output{&t.columns[ordinal], ordinal, position}); {
+		switch out := (output{column: &t.columns[ordinal], ordinal: ordinal, position: position}); {
 		case out.keyField >= 0:
 			p.keys, p.keyFields = append(p.keys, out), max(p.keyFields, out.keyField+1)
+		case out.stamp:
+			p.stamps = append(p.stamps, out)
 		case out.wildcard:
+			out.picked = out.pick(members[ordinal])
 			p.wildcards = append(p.wildcards, out)
 		default:
 			p.cells = append(p.cells, out)
 		}
 	}
-	slices.SortFunc(p.cells, func(a, b output) int { return compareCells(a.cell, b.cell) })
+	slices.SortFunc(p.cells, func(a, b output) int { return compareColumns(a.cell, b.cell) })
+	p.read = t.readOf(p)
 	return p
-}
-
-func compareCells(a, b store.Column) int {
-	return cmp.Or(cmp.Compare(a.Family, b.Family), cmp.Compare(a.Qualifier, b.Qualifier))
 }
 
 // manyCells is from how many of a family's columns it may pay to read it whole:
 // HBase steps over the other cells anyway, and needs no filter for a witness.
 const manyCells = 4
 
-// readOf returns the cells to ask for, to get these columns of every row that exists.
+// readOf returns the cells to ask for, to get a projection of every row that exists.
 // A family in single-cell storage has nothing worth leaving out.
-func (t *Table) readOf(ordinals []int) store.Read {
+func (t *Table) readOf(p *projection) store.Read {
 	read := store.Read{Table: t.name}
 	for _, family := range t.families {
 		var wanted []store.Column
 		mapped, whole := 0, false
 		for ordinal := range t.columns {
-			c := &t.columns[ordinal]
-			if c.keyField >= 0 || c.cell.Family != family {
-				continue
+			if t.columns[ordinal].cell.Family == family {
+				mapped++
 			}
-			if mapped++; slices.Contains(ordinals, ordinal) {
-				wanted, whole = append(wanted, c.cell), whole || c.wildcard || c.element != 0
+		}
+		for _, out := range slices.Concat(p.cells, p.wildcards, p.stamps) {
+			switch {
+			case out.cell.Family != family && out.cell.Family != "":
+			case out.picked != nil:
+				wanted = append(wanted, out.picked...)
+			default:
+				wanted, whole = append(wanted, out.cell), whole || out.wildcard || out.element != 0
 			}
 		}
 		if whole || len(wanted) >= manyCells && 2*len(wanted) >= mapped {
 			read.Families = append(read.Families, family)
 			continue
 		}
-		slices.SortFunc(wanted, compareCells)
+		slices.SortFunc(wanted, compareColumns)
 		read.Columns, read.Witness = append(read.Columns, slices.Compact(wanted)...), append(read.Witness, family)
 	}
-	read.KeysOnly = read.Families == nil && read.Columns == nil && !slices.Contains(ordinals, table.Token)
+	read.KeysOnly = read.Families == nil && read.Columns == nil && p.tokens == nil
 	return read
 }

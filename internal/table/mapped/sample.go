@@ -36,8 +36,8 @@ func (t *Table) Sample(ctx context.Context, request *table.Request) (*table.Samp
 
 // lenientProjection reads columns as if each had the option on_error 'null'.
 func (t *Table) lenientProjection(ordinals []int) *projection {
-	p := t.newProjection(ordinals)
-	for _, outputs := range [][]output{p.keys, p.cells, p.wildcards} {
+	p := t.newProjection(ordinals, nil)
+	for _, outputs := range [][]output{p.keys, p.cells, p.wildcards, p.stamps} {
 		for i := range outputs {
 			outputs[i].column = new(*outputs[i].column)
 			outputs[i].lenient = true

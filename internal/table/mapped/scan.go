@@ -15,8 +15,12 @@ import (
 
 // Scan chooses how to serve a request.
 func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, error) {
-	p := t.project(request.Ordinals)
-	q := keyscan.Query{Store: request.Txn.View(t.store), Read: p.read, Readers: request.Readers}
+	view, err := t.storeFor(request)
+	if err != nil {
+		return nil, err
+	}
+	p := t.projectFor(request)
+	q := keyscan.Query{Store: view, Read: p.read, Readers: request.Readers}
 	q.Read.Stats = request.Stats
 	var where *expr.Expr
 	if !request.NoPushdown {
@@ -25,13 +29,18 @@ func (t *Table) Scan(ctx context.Context, request *table.Request) (table.Scan, e
 	if key, ok := t.pointKey(where, request); ok {
 		return t.newLookup(ctx, &q, p, key), nil
 	}
-	boxes := ranges.Of(where, request.IDs, request.Scope)
-	q.Boxes, q.Filter = t.keyBoxes(boxes, p), cellFilter(boxes, p)
+	where, ids, cells := p.withMembers(where, request.IDs)
+	boxes := ranges.Of(where, ids, request.Scope)
+	q.Boxes, q.Filter = t.keyBoxes(boxes, p), cellFilter(boxes, cells)
 	q.Order = t.keyOrder(request.Order)
 	s := &scan{rows: t.keys.Scan(ctx, q), filter: q.Filter}
+	s.source = s.rows
+	if stamp, from := t.earliest(boxes, p); from > 0 && s.Explain().Method != keyscan.Get {
+		s.narrowInTime(ctx, t, q, p, stamp, from)
+	}
 	s.readers = make([]table.Reader, s.rows.Readers())
 	for i := range s.readers {
-		s.readers[i] = &reader{t: t, projection: p, source: s.rows}
+		s.readers[i] = &reader{t: t, projection: p, source: s.source}
 	}
 	return s, nil
 }
@@ -62,7 +71,13 @@ type scan struct {
 	rows    *keyscan.Scan
 	filter  store.Filter
 	readers []table.Reader
+	// source is rows, or stands in front of it. timeRange is a line for EXPLAIN, or empty.
+	source    blocks
+	timeRange string
 }
+
+// blocks is where readers get their rows.
+type blocks interface{ Next() (*store.Block, error) }
 
 func (s *scan) Readers() []table.Reader { return s.readers }
 
@@ -70,6 +85,9 @@ func (s *scan) Explain() table.Access {
 	method, details := s.rows.Explain()
 	if s.filter != nil && method != keyscan.Get {
 		details = append(details, "HBase Filter: "+describeFilter(s.filter))
+	}
+	if s.timeRange != "" {
+		details = append(details, s.timeRange)
 	}
 	return table.Access{Method: method, Details: details}
 }
@@ -85,7 +103,7 @@ func (s *scan) Close() {
 type reader struct {
 	t          *Table
 	projection *projection
-	source     interface{ Next() (*store.Block, error) }
+	source     blocks
 	decoder    *decoder
 	block      *store.Block
 	// next is the block's first row that has not been decoded.

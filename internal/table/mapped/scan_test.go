@@ -202,7 +202,7 @@ func testUndecodable(t *testing.T, open func(string, ...string) *Table) {
 		{"", "*k text", "port int4", "22P02", []string{`table "t"`, `row "e|1"`, `column "port"`, `"http"`, "h:port", ":rows"}},
 		{"", "*k text", "name text", "22021", []string{`"\xFF"`}},
 		{"", "*k text", "port int8 encoding=bytes", "22P03", []string{"expected 8 bytes, found 4"}},
-		{"", "*k text", "rest jsonb cell=h:*", "22021", []string{`qualifier "name"`, `"\xFF"`}},
+		{"", "*k text", "rest jsonb cell=h:*", "22021", []string{`cell "h:name"`, `"\xFF"`}},
 		{"on_error=null", "*k int4", "y text", "22P02", []string{`row "e|1"`, `column "k"`, "row key"}},
 		{"key_separator=/", "*k text", "*n int4", "22P03", []string{"ends too soon"}},
 	} {

@@ -24,9 +24,6 @@ func (t *Table) Expires(ctx context.Context) (bool, error) {
 	return slices.ContainsFunc(found.Families, func(f store.Family) bool { return f.TTL > 0 && slices.Contains(t.families, f.Name) }), err
 }
 
-// Families lists, in order, those that are mapped.
-func (t *Table) Families() []string { return slices.Sorted(slices.Values(t.families)) }
-
 // Wildcard reports whether a column holds many cells.
 func (t *Table) Wildcard(ordinal int) bool { return t.columns[ordinal].wildcard }
 

@@ -81,7 +81,7 @@ func (t *Table) TailFilter(request *table.Request, watched []int) store.Filter {
 			}
 		}
 	}
-	return keepingMissing(cellFilter(boxes, t.project(request.Ordinals)))
+	return keepingMissing(cellFilter(boxes, t.project(request.Ordinals).cells))
 }
 
 // keepingMissing changes a filter so that a cell which is not there passes any test.

@@ -3,7 +3,6 @@ package mapped
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"pghbase/internal/pgerr"
@@ -36,6 +35,7 @@ type writer struct {
 	keyArena vector.Arena
 	verdicts []table.Verdict
 	existing vector.Vector
+	object   objectBuilder
 }
 
 // Writer starts a statement's changes, which wait in its transaction until that commits.
@@ -55,10 +55,8 @@ func (t *Table) Writer(ctx context.Context, request *table.WriteRequest) (table.
 
 // Namespace is the HBase namespace of the table.
 func (t *Table) Namespace() string {
-	if namespace, _, qualified := strings.Cut(t.name, ":"); qualified {
-		return namespace
-	}
-	return "default"
+	namespace, _ := store.SplitName(t.name)
+	return namespace
 }
 
 func (t *Table) promiseBroken(action string) *pgerr.Error {

@@ -2,12 +2,11 @@ package mapped
 
 import (
 	"slices"
-	"strings"
 
+	"pghbase/internal/codec"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
-	"pghbase/internal/vector"
 )
 
 // maxRowBytes keeps a row's write well inside HBase's limit on a request.
@@ -16,46 +15,59 @@ const maxRowBytes = 64 << 20
 // cellOverhead is what HBase counts for a cell besides its names and value.
 const cellOverhead = 24
 
-// writable reports whether a column is one cell's value.
-func (c *column) writable() bool { return c.keyField < 0 && !c.wildcard }
-
-// checkWritable refuses values for a column that holds many cells, or for two
-// columns of one cell. A NULL in a new row counts as no value.
+// checkWritable refuses values for a timestamp, or for two columns that may be the
+// same cell. A NULL in a new row counts as no value.
 func (w *writer) checkWritable(edit *table.Edit) error {
-	given := map[store.Column]string{}
+	given := map[store.Column]*column{}
+	var wildcards []*column
 	for ordinal, v := range edit.Values {
 		c := &w.columns[ordinal]
+		var other *column
 		switch {
 		case v == nil || c.keyField >= 0:
 		case edit.Kind == table.Insert && !slices.ContainsFunc(edit.Sel, func(i int32) bool { return !v.Nulls[i] }):
-		case !c.writable():
+		case c.stamp:
 			return pgerr.Unsupported("writing column %q of foreign table %q", c.name, w.def.Name).
-				WithDetail("A column that holds many cells is read-only.").
-				WithHint("Leave the column out, and map each cell to write as a column of its own.")
-		case given[c.cell] != "":
-			return pgerr.Unsupported("writing both column %q and column %q of foreign table %q", given[c.cell], c.name, w.def.Name).
-				WithDetail("They are the same cell, %q.", c.cellName())
+				WithDetail("It is a cell's timestamp, which HBase sets.").WithHint("Leave the column out.")
+		case c.wildcard:
+			if i := slices.IndexFunc(wildcards, func(o *column) bool { return o.covers(c.cell) || c.covers(o.cell) }); i >= 0 {
+				other = wildcards[i]
+			}
+			wildcards = append(wildcards, c)
 		default:
-			given[c.cell] = c.name
+			other, given[c.cell] = given[c.cell], c
+		}
+		if other != nil {
+			return pgerr.Unsupported("writing both column %q and column %q of foreign table %q", other.name, c.name, w.def.Name).
+				WithDetail("They are the same cell, %q.", c.cellName())
 		}
 	}
 	return nil
 }
 
-// mustSeeNulls reports whether an edit has NULLs that no_deletes allows only
-// where the cell is missing already.
-func (w *writer) mustSeeNulls(edit *table.Edit) bool {
-	return w.noDeletes && slices.ContainsFunc(edit.Values, func(v *vector.Vector) bool { return v != nil && v.HasNulls })
+// mustSeeRows reports whether an edit depends on the stored rows: it replaces the cells
+// of a wildcard, or has NULLs that no_deletes allows only where the cell is missing already.
+func (w *writer) mustSeeRows(edit *table.Edit) bool {
+	for ordinal, v := range edit.Values {
+		if v != nil && (w.columns[ordinal].wildcard || w.noDeletes && v.HasNulls) {
+			return true
+		}
+	}
+	return false
 }
 
 // assign sets the cells of the entry in hand that have values at a position. If
-// mustSeeNulls, it needs the row as it is now.
+// mustSeeRows, it needs the row as it is now.
 func (w *writer) assign(edit *table.Edit, i int32, row store.Row) (err error) {
 	w.values = w.values[:0]
 	for ordinal, v := range edit.Values {
 		c := &w.columns[ordinal]
 		switch {
-		case v == nil || !c.writable():
+		case v == nil || c.keyField >= 0 || c.stamp:
+		case c.wildcard:
+			if err := w.assignWildcard(edit, ordinal, i, row); err != nil {
+				return err
+			}
 		case !v.Nulls[i]:
 			start := len(w.values)
 			if w.values, err = w.appendCell(w.values, ordinal, v.Get(int(i))); err != nil {
@@ -97,11 +109,20 @@ func (w *writer) checkSize() error {
 	return nil
 }
 
-// relyOnCells makes the entry in hand rely on a row's cells that start with a prefix.
-func (w *writer) relyOnCells(row store.Row, prefix store.Column) {
-	for column, value := range cellsOf(row) {
-		if column.Family == prefix.Family && strings.HasPrefix(column.Qualifier, prefix.Qualifier) {
-			w.entry.relyOn(column, value)
+// maxReliedOn bounds the cells that one write requires to be unchanged. HBase tests each condition against each cell.
+const maxReliedOn = 2000
+
+// relyOnCells makes the entry in hand rely on those of a row's cells that a column covers.
+func (w *writer) relyOnCells(row store.Row, c *column) error {
+	for cell, value := range cellsOf(row) {
+		if !c.covers(cell) {
+			continue
+		}
+		if w.entry.relyOn(cell, value); len(w.entry.read) > maxReliedOn {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "the change to row %s of foreign table %q depends on more than %d of the cells %q",
+				codec.Quote(row.Key()), w.def.Name, maxReliedOn, c.cellName()).
+				WithHint("To change a cell of so wide a row, map it as a column of its own.")
 		}
 	}
+	return nil
 }

@@ -58,8 +58,8 @@ func (w *writer) planMoves(edit *table.Edit) (m moves, err error) {
 func (w *writer) move(edit *table.Edit, m moves, k int) error {
 	i, newKey := m.sel[k], m.keys[2*k+1]
 	row := w.current(m.keys[2*k], m.stored.Row(2*k))
-	for column, value := range cellsOf(row) {
-		w.entry.relyOn(column, value)
+	if err := w.relyOnCells(row, &column{wildcard: true}); err != nil {
+		return err
 	}
 	w.entry.clear(w.mapped)
 	if err := w.save(noOrigin); err != nil {
@@ -74,11 +74,11 @@ func (w *writer) move(edit *table.Edit, m moves, k int) error {
 	}
 	w.claim(false)
 	for column, value := range cellsOf(row) {
-		if column.Qualifier != markerQualifier || string(value) != markerValue {
+		if !IsMarker(column.Qualifier, value) {
 			w.entry.set(store.Change{Column: column, Value: value})
 		}
 	}
-	if err := w.assign(edit, i, nil); err != nil {
+	if err := w.assign(edit, i, row); err != nil {
 		return err
 	}
 	return w.save(noOrigin)

@@ -9,7 +9,7 @@ import (
 	"pghbase/internal/vector"
 )
 
-// insert stages an Insert or an Upsert. An Upsert reads nothing, unless no_deletes makes it.
+// insert stages an Insert or an Upsert. An Upsert reads nothing, unless mustSeeRows.
 func (w *writer) insert(edit *table.Edit) (err error) {
 	w.keys = w.keys[:0]
 	for _, i := range edit.Sel {
@@ -20,7 +20,7 @@ func (w *writer) insert(edit *table.Edit) (err error) {
 		w.keys = append(w.keys, w.keyArena.Copy(w.buf))
 	}
 	var stored *store.Block
-	if edit.Kind == table.Insert || w.mustSeeNulls(edit) {
+	if edit.Kind == table.Insert || w.mustSeeRows(edit) {
 		if stored, err = w.fetch(w.keys); err != nil {
 			return err
 		}
@@ -97,7 +97,9 @@ func (w *writer) openToken(edit *table.Edit, i int32) (bool, error) {
 	for _, ordinal := range w.request.Reads {
 		switch c := &w.columns[ordinal]; {
 		case c.wildcard:
-			w.relyOnCells(row, c.cell)
+			if err := w.relyOnCells(row, c); err != nil {
+				return false, err
+			}
 		case c.keyField < 0:
 			value, found := valueOf(row, c.cell)
 			if w.entry.relyOn(c.cell, value); !found {
@@ -129,7 +131,7 @@ func (w *writer) update(edit *table.Edit) error {
 	}
 	defer moves.release()
 	var stored *store.Block
-	if w.mustSeeNulls(edit) {
+	if w.mustSeeRows(edit) {
 		if stored, err = w.fetch(w.keysOf(edit.Tokens, edit.Sel)); err != nil {
 			return err
 		}
