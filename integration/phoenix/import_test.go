@@ -104,6 +104,11 @@ func testSkippedAndReadOnly(s site) {
 	}
 	s.want("SELECT * FROM l.raw, l.indexed, l.near, l.listed, l.tenants", "k|7|t|1|v|1|v|1|v|acme|1")
 	s.want("SELECT length(a), b, c FROM l.packed", "40000|NULL|3")
+	s.promise("l.packed")
+	s.run("CREATE INDEX packed_c ON l.packed (c)")
+	s.want("SELECT count(*) FROM pghbase_compare_index('l.packed_c')", "0")
+	s.phoenix("UPSERT INTO l.packed (id, c) VALUES (2, 3)")
+	s.want("SELECT id FROM l.packed WHERE c = 3 ORDER BY id", "1", "2")
 	s.run("UPDATE l.listed SET v = 'w'")
 	s.same("a column left out", s.phoenix("SELECT tags[1], v FROM l.listed"), "a|w")
 	s.wantPhrases(s.run("SELECT ddl FROM pghbase_import_ddl('phoenix', 'L')"), "-- KEYED is skipped: its key column")
@@ -129,9 +134,15 @@ func testDefaults(s site) {
 	}
 	s.run("INSERT INTO d.plain (id, v) VALUES (3, NULL); UPDATE d.plain SET n = NULL WHERE id = 1")
 	s.same("in Phoenix", s.phoenix("SELECT id, n, v FROM d.plain"), "1|NULL|none", "2|NULL|some", "3|-5|NULL")
-	ddl := s.run("SELECT pghbase_table_ddl('d.plain')")[0]
-	s.run(strings.NewReplacer("d.plain", "d.promised", "SERVER hbase OPTIONS (", "SERVER hbase OPTIONS (server_timestamps 'true', ").Replace(ddl))
-	s.wantError("CREATE INDEX ON d.promised (n)", "0A000")
+	s.promise("d.plain")
+	s.wantError("CREATE INDEX ON d.plain (n)", "0A000")
+}
+
+// promise maps a table again, with the option that an index needs.
+func (s site) promise(name string) {
+	s.Helper()
+	ddl := s.run("SELECT pghbase_table_ddl('" + name + "')")[0]
+	s.run("DROP FOREIGN TABLE " + name + "; " + strings.Replace(ddl, "SERVER hbase OPTIONS (", "SERVER hbase OPTIONS (server_timestamps 'true', ", 1))
 }
 
 var (

@@ -250,3 +250,20 @@ func TestSearchesAreNarrow(t *testing.T) {
 		}
 	}
 }
+
+// TestDamagedValuesAreRefusedOrFound is what FuzzDecode checks, near every valid value.
+func TestDamagedValuesAreRefusedOrFound(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 10))
+	for _, s := range everyCodec(t) {
+		for _, value := range s.values {
+			stored, err := s.Encode(nil, value)
+			if stored = stored[:max(len(stored)-len(s.Separator), 0)]; err != nil || len(stored) == 0 {
+				continue
+			}
+			at := r.IntN(len(stored))
+			s.checkFound(t, stored[:at])
+			stored[at] = []byte{0, 0xFF, stored[at] + 1, stored[at] - 1, byte(r.Uint32())}[r.IntN(5)]
+			s.checkFound(t, stored)
+		}
+	}
+}
