@@ -12,6 +12,9 @@ import (
 const (
 	// copyOpenCost is for starting on a columnar copy, and copyCost for each of its rows.
 	copyOpenCost, copyCost = 8000, 0.01
+	// fetchExcess is how many times lookupCost a fetch from a busy cluster takes: 10 to 30 µs.
+	// A scan slows down with the cluster, and a cached copy does not.
+	fetchExcess = 3
 	// skippingKeys is how many keys are worth listing just so that a copy can skip segments.
 	skippingKeys = 32
 )
@@ -26,7 +29,7 @@ func (o *optimizer) copied(scan *plan.Scan) bool {
 // scanCost is what reading a table costs, with no help from a join.
 func (o *optimizer) scanCost(scan *plan.Scan) float64 {
 	if o.rows(scan); o.copied(scan) {
-		return min(o.read[scan], copyOpenCost+o.tableRows(scan)*copyCost)
+		return min(o.read[scan], (copyOpenCost+o.tableRows(scan)*copyCost)/fetchExcess)
 	}
 	return o.read[scan]
 }
