@@ -29,6 +29,28 @@ func (c *tpchCommand) Run(ctx context.Context, work workDir) error {
 	if err != nil {
 		return err
 	}
+	hbase, err := c.startWith(ctx, servers.PlainHBase)
+	if err != nil {
+		return err
+	}
+	defer hbase.Stop()
+	g, err := startGateway(ctx, binary, c.Dir, c.Profile)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(c.compare(ctx, g, data), g.stop()); err == nil {
+		fmt.Printf("The gateway's peak resident memory was %d MB.\n", peakBytes(g.cmd.ProcessState)>>20)
+	}
+	return err
+}
+
+// compare loads PostgreSQL second, which gives HBase time to flush and compact.
+func (c *tpchCommand) compare(ctx context.Context, g *gateway, data tpch.Data) error {
+	ours, err := tpch.OpenGateway(ctx, g.url, data)
+	if err != nil {
+		return err
+	}
+	defer ours.Close()
 	postgres, err := servers.StartPostgres(ctx)
 	if err != nil {
 		return err
@@ -39,26 +61,5 @@ func (c *tpchCommand) Run(ctx context.Context, work workDir) error {
 		return err
 	}
 	defer theirs.Close()
-	hbase, err := c.startWith(ctx, servers.PlainHBase)
-	if err != nil {
-		return err
-	}
-	defer hbase.Stop()
-	g, err := startGateway(ctx, binary, c.Dir, c.Profile)
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(c.compare(ctx, g, theirs, data), g.stop()); err == nil {
-		fmt.Printf("The gateway's peak resident memory was %d MB.\n", peakBytes(g.cmd.ProcessState)>>20)
-	}
-	return err
-}
-
-func (c *tpchCommand) compare(ctx context.Context, g *gateway, theirs *tpch.System, data tpch.Data) error {
-	ours, err := tpch.OpenGateway(ctx, g.url, data)
-	if err != nil {
-		return err
-	}
-	defer ours.Close()
 	return tpch.Compare(ctx, os.Stdout, ours, theirs, c.Queries)
 }
