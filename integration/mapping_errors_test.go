@@ -16,8 +16,8 @@ func TestBadMappings(t *testing.T) {
 	here := fmt.Sprintf("table '%s', family 'f'", table.name)
 
 	c.wantError(create("id text PRIMARY KEY", here+", salt '4'"), "HV00D", `"salt"`, "salt_buckets")
-	c.wantError(create("id text PRIMARY KEY, port int OPTIONS (width '4')", here), "HV00D", `"width"`, `"port"`, "primary key")
-	c.wantError(create("id text PRIMARY KEY", here+", encoding 'phoenix'"), "0A000", "phoenix")
+	c.wantError(create("id text OPTIONS (cell 'f:id') PRIMARY KEY", here), "HV00D", `"cell"`, `"id"`, "primary key")
+	c.wantError(create("id text PRIMARY KEY", here+", encoding 'avro'"), "HV024", "phoenix")
 	c.wantError(create("id text, port int", here), "42P16", "primary key")
 	c.wantError(create("id text PRIMARY KEY", "table '"+s.data+":absent', family 'f'"), "HV00R", "absent", "create 'true'")
 	c.wantError(create("id text PRIMARY KEY, port int OPTIONS (cell 'g:port')", here), "HV005", `family "g"`, table.name)
