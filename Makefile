@@ -7,7 +7,7 @@ PYTHON := integration/clients/python
 LINT_VERSION := 2.15.0
 LINT := $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/golangci-lint
 
-.PHONY: build test test-hbase-2.5 chaos servers hbase bench tpch superset lint $(SERVERS) $(BENCH)
+.PHONY: build test test-hbase-2.5 chaos servers hbase bench tpch soak superset lint $(SERVERS) $(BENCH)
 
 build:
 	go build -o bin/pghbase ./cmd/pghbase
@@ -39,6 +39,10 @@ bench: $(BENCH)
 tpch: $(BENCH)
 	scripts/require java maven postgres
 	$(BENCH) tpch $(FLAGS)
+
+soak: $(SERVERS)
+	scripts/require java maven postgres
+	$(SERVERS) test go test ./cmd/pghbase -run - -bench Soak -benchtime 1x -timeout 0 $(FLAGS)
 
 superset: build
 	scripts/require python chromium

@@ -20,6 +20,12 @@ const (
 	ReadAllData uint32 = 6181
 	// WriteAllData may use every schema, and insert, update and delete everywhere.
 	WriteAllData uint32 = 6182
+	// ReadAllStats may see every role's statements.
+	ReadAllStats uint32 = 3375
+	// Monitor is a member of ReadAllStats.
+	Monitor uint32 = 3373
+	// SignalBackend may cancel the statements, and end the sessions, of all but superusers.
+	SignalBackend uint32 = 4200
 )
 
 // NoLimit is the ConnectionLimit of a role that has none.
@@ -69,9 +75,13 @@ func NewRole(id uint32, name string) *Role {
 
 func predefinedRoles() map[string]*Role {
 	roles := map[string]*Role{}
-	for id, name := range map[uint32]string{DatabaseOwner: "pg_database_owner", ReadAllData: "pg_read_all_data", WriteAllData: "pg_write_all_data"} {
+	for id, name := range map[uint32]string{
+		DatabaseOwner: "pg_database_owner", ReadAllData: "pg_read_all_data", WriteAllData: "pg_write_all_data",
+		ReadAllStats: "pg_read_all_stats", Monitor: "pg_monitor", SignalBackend: "pg_signal_backend",
+	} {
 		roles[name] = NewRole(id, name)
 	}
+	roles["pg_monitor"].MemberOf = []Membership{{Role: ReadAllStats, Grantor: FirstRole}}
 	return roles
 }
 

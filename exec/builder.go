@@ -33,7 +33,7 @@ type query struct {
 
 func (q *query) start(top plan.Node, c *Context) {
 	q.top, q.Context = top, *c
-	q.budget.Limit = cmp.Or(c.Memory, DefaultMemory)
+	q.budget.Limit, q.budget.Share = cmp.Or(c.Memory, DefaultMemory), c.Share
 	q.root.start(c.Env.Ctx, q, nil)
 }
 

@@ -20,16 +20,11 @@ func (b *builder) spawn(work func() error, done func(error)) {
 		owner.workers.Add(1)
 	}
 	go func() {
-		done(guard(work))
+		done(pgerr.Guard(work))
 		for owner := b; owner != nil; owner = owner.parent {
 			owner.workers.Done()
 		}
 	}()
-}
-
-func guard(work func() error) (err error) {
-	defer pgerr.Catch(&err)
-	return work()
 }
 
 // inParallel does work for each of b's streams, and waits. The first error cancels b.

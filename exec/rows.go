@@ -11,7 +11,9 @@ package exec
 
 import (
 	"io"
+	"sync/atomic"
 
+	"pghbase/exec/spill"
 	"pghbase/exec/stream"
 	"pghbase/internal/function"
 	"pghbase/internal/pgerr"
@@ -29,6 +31,10 @@ type Context struct {
 	Options table.Options
 	// Memory is the query's budget in bytes; 0 stands for DefaultMemory.
 	Memory int64
+	// Share, unless nil, is the session's part of the gateway's memory and temporary files.
+	Share *spill.Share
+	// RowsRead, unless nil, counts the rows that come from tables and from COPY.
+	RowsRead *atomic.Int64
 	// CopyData is the client's data for COPY FROM STDIN.
 	CopyData io.Reader
 	// Lookups, if not nil, may have the rows of the query's scan.

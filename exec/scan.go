@@ -125,6 +125,9 @@ func (b *builder) source(reader table.Reader) stream.Stream {
 				return nil, err
 			}
 			if batch, err := reader.Next(); batch == nil || err != nil || batch.Len() > 0 {
+				if batch != nil && b.RowsRead != nil {
+					b.RowsRead.Add(int64(batch.Len()))
+				}
 				return batch, err
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"pghbase/exec/spill"
 	"pghbase/exec/stream"
+	"pghbase/internal/pgerr"
 	"pghbase/internal/vector"
 	"pghbase/planner/plan"
 )
@@ -46,7 +47,7 @@ func (b *builder) openWith(n *plan.With) ([]stream.Stream, error) {
 
 func (s *sharedRows) advance() {
 	var b *vector.Batch
-	s.err = guard(func() (err error) {
+	s.err = pgerr.Guard(func() (err error) {
 		if b, err = s.input.Next(); b == nil || err != nil {
 			return err
 		}

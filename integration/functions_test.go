@@ -14,7 +14,7 @@ import (
 )
 
 // notInPostgres are our own functions.
-var notInPostgres = []string{"hbase_cells", "approx_count_distinct"}
+var notInPostgres = []string{"hbase_cells", "approx_count_distinct", "pg_stat_statements_reset"}
 
 // functionsOutside returns the entries of all chapters but these.
 func functionsOutside(titles ...string) (some []*function.Func) {

@@ -12,7 +12,7 @@ import (
 var layers = []string{
 	"internal/pgerr",
 	"internal/types internal/vector",
-	"internal/function internal/expr internal/ranges internal/codec internal/format internal/folder",
+	"internal/function internal/expr internal/ranges internal/codec internal/format internal/folder internal/sqltext",
 	"internal/kerberos internal/hdfs internal/store internal/keyrange internal/keyscan",
 	"internal/txn",
 	"catalog",
@@ -20,9 +20,9 @@ var layers = []string{
 	"index internal/importer",
 	"planner",
 	"exec internal/system",
-	"internal/jobs",
+	"internal/jobs internal/usage",
 	"internal/session",
-	"pgwire",
+	"pgwire internal/monitor",
 	"internal/gateway internal/demo internal/load",
 	"cmd",
 }

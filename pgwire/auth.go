@@ -26,7 +26,7 @@ const bound = catalog.Mechanism + "-PLUS"
 // gets keys that no password fits and a salt that is the same at each try on every
 // gateway, as a real one would be. The superuser's keys are the secret behind that salt.
 func (c *conn) credentials(user string) (scram.StoredCredentials, error) {
-	roles, err := c.server.Database.Catalog(c.ctx)
+	roles, err := c.server.Host.Database.Catalog(c.ctx)
 	if err != nil {
 		return scram.StoredCredentials{}, err
 	}
@@ -49,14 +49,12 @@ func (c *conn) credentials(user string) (scram.StoredCredentials, error) {
 }
 
 func (c *conn) authenticate(login *session.Login) error {
-	c.in.SetMaxBodyLen(maxLoginBytes)
 	mechanisms, binding := []string{catalog.Mechanism}, c.channelBinding()
 	if binding.IsSupported() {
 		mechanisms = []string{bound, catalog.Mechanism}
 	}
-	first, err := challenge[*pgproto3.SASLInitialResponse](c, pgproto3.AuthTypeSASL,
-		&pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms})
-	if err != nil {
+	var first pgproto3.SASLInitialResponse
+	if err := c.challenge(&pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms}, &first); err != nil {
 		return err
 	}
 	if !slices.Contains(mechanisms, first.AuthMechanism) || (first.AuthMechanism == bound) != strings.HasPrefix(string(first.Data), "p=") {
@@ -76,9 +74,8 @@ func (c *conn) authenticate(login *session.Login) error {
 	if err != nil {
 		return pgerr.New(pgerr.ProtocolViolation, "malformed SCRAM message").WithDetail("%v", err)
 	}
-	final, err := challenge[*pgproto3.SASLResponse](c, pgproto3.AuthTypeSASLContinue,
-		&pgproto3.AuthenticationSASLContinue{Data: []byte(reply)})
-	if err != nil {
+	var final pgproto3.SASLResponse
+	if err := c.challenge(&pgproto3.AuthenticationSASLContinue{Data: []byte(reply)}, &final); err != nil {
 		return err
 	}
 	if reply, err = exchange.Step(string(final.Data)); err != nil || !exchange.Valid() {
@@ -89,21 +86,13 @@ func (c *conn) authenticate(login *session.Login) error {
 	return nil
 }
 
-// challenge sends one step of the exchange, and returns the client's answer.
-func challenge[Answer pgproto3.FrontendMessage](c *conn, step uint32, m pgproto3.BackendMessage) (Answer, error) {
-	var answer Answer
-	if err := c.in.SetAuthType(step); err != nil {
-		return answer, err
-	}
+// challenge sends one step of the exchange, and reads the client's answer.
+func (c *conn) challenge(m pgproto3.BackendMessage, answer pgproto3.FrontendMessage) error {
 	c.out.send(m)
 	c.out.flush()
-	message, err := c.receive()
-	if err != nil {
-		return answer, err
+	body, err := c.in.frame()
+	if err == nil && (c.in.kind != 'p' || answer.Decode(body) != nil) {
+		return pgerr.New(pgerr.ProtocolViolation, "expected SASL response")
 	}
-	answer, ok := message.(Answer)
-	if !ok {
-		return answer, pgerr.New(pgerr.ProtocolViolation, "expected SASL response")
-	}
-	return answer, nil
+	return err
 }

@@ -3,9 +3,6 @@ package pgwire
 import (
 	"context"
 	"errors"
-	"io"
-	"net"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -18,21 +15,17 @@ type conn struct {
 	ctx    context.Context
 	server *server
 	socket *socket
-	in     *pgproto3.Backend
+	in     input
 	out    output
 
-	// id and key are what a cancel request must quote.
-	id        int32
-	key       [4]byte
-	canceller session.Canceller
-	session   *session.Session
+	session *session.Session
 
 	// ahead is the messages that were read before their turn, and unreadable what came after them.
 	ahead      []pgproto3.FrontendMessage
 	aheadRoom  [1]pgproto3.FrontendMessage
 	unreadable error
-	// idle ends the connection of a client that has been silent for too long.
-	idle *time.Timer
+	// rested says that the socket was marked as resting after the last message.
+	rested bool
 	// sql is the text that the position of an error or notice counts in.
 	sql string
 	// skipping is set from an error in the extended protocol to the next Sync.
@@ -42,18 +35,17 @@ type conn struct {
 }
 
 func newConn(ctx context.Context, s *server, sock *socket) *conn {
-	return &conn{ctx: ctx, server: s, socket: sock, in: pgproto3.NewBackend(sock, nil), out: output{w: sock.conn}}
+	return &conn{ctx: ctx, server: s, socket: sock, in: input{r: sock, limit: maxLoginBytes}, out: output{w: sock.conn}}
 }
 
 func (c *conn) serve() {
-	err := protect(c.converse)
+	err := pgerr.Guard(c.converse)
 	if c.session != nil {
-		_ = protect(func() error { c.session.Close(); return nil })
+		_ = pgerr.Guard(func() error { c.session.Close(); return nil })
 	}
-	c.server.unregister(c)
 	switch {
 	case errors.Is(context.Cause(c.ctx), context.Canceled):
-		c.sendError("FATAL", errShutdown)
+		c.sendError("FATAL", session.ErrTerminated)
 	case c.ctx.Err() != nil:
 		c.sendError("FATAL", context.Cause(c.ctx))
 	case err != nil && !errors.Is(err, errClientGone):
@@ -69,34 +61,24 @@ func (c *conn) converse() error {
 	}
 	for c.broken == nil && c.out.err == nil && c.ctx.Err() == nil {
 		message, err := c.receive()
-		if c.idle != nil {
-			c.idle.Stop()
-			c.idle = nil
-		}
+		c.socket.allowSilence(0, nil)
 		if _, goodbye := message.(*pgproto3.Terminate); goodbye || err != nil {
 			return err
 		}
-		c.canceller.Forget()
+		if c.rested && !c.socket.resting.Swap(false) {
+			return session.ErrTerminated
+		}
+		c.rested = false
+		c.session.ForgetCancel()
 		c.handle(message)
 	}
 	return c.broken
 }
 
-func readError(err error) error {
-	if _, lost := errors.AsType[net.Error](err); lost || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errClientGone
-	}
-	if large, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "message of %d bytes exceeds the limit of %d bytes",
-			large.ActualBodyLen, large.MaxExpectedBodyLen)
-	}
-	return pgerr.New(pgerr.ProtocolViolation, "invalid frontend message: %w", err)
-}
-
 func (c *conn) handle(message pgproto3.FrontendMessage) {
 	// After these the client waits for ReadyForQuery.
 	var awaited bool
-	switch message.(type) {
+	switch intended(message).(type) {
 	case *pgproto3.Sync:
 		awaited, c.skipping = true, false
 	case *pgproto3.Query, *pgproto3.FunctionCall:
@@ -105,7 +87,7 @@ func (c *conn) handle(message pgproto3.FrontendMessage) {
 	if c.skipping {
 		return
 	}
-	err := protect(func() error { return c.dispatch(message) })
+	err := pgerr.Guard(func() error { return c.dispatch(message) })
 	if err != nil && errors.Is(c.broken, errOutOfStep) {
 		c.sendError("ERROR", err)
 	}
@@ -147,8 +129,10 @@ func (c *conn) dispatch(message pgproto3.FrontendMessage) error {
 		// The rest of a COPY that has failed.
 	case *pgproto3.FunctionCall:
 		return pgerr.Unsupported("the fast-path function call")
-	default:
-		c.broken = pgerr.New(pgerr.ProtocolViolation, "unexpected password message")
+	case malformed:
+		if _, ofCopy := m.FrontendMessage.(*pgproto3.CopyFail); !ofCopy {
+			return errMalformed
+		}
 	}
 	return nil
 }
@@ -157,16 +141,17 @@ func (c *conn) ready() {
 	for name, value := range c.session.ChangedSettings {
 		c.out.send(&pgproto3.ParameterStatus{Name: name, Value: value})
 	}
+	c.session.Idle()
 	ready := pgproto3.ReadyForQuery{TxStatus: c.session.Status()}
 	c.out.encoded(ready.Encode(c.out.begin()))
 	c.out.flush()
-	if limit, err := c.session.IdleLimit(); limit > 0 {
-		c.idle = time.AfterFunc(limit, func() { c.socket.gone(err) })
+	if len(c.ahead) == 0 {
+		c.in.rest()
 	}
-}
-
-// protect turns a panic into an error, so that a bug ends one statement and not the server.
-func protect(f func() error) (err error) {
-	defer pgerr.Catch(&err)
-	return f()
+	if c.rested = ready.TxStatus == 'I'; c.rested {
+		if c.socket.resting.Store(true); c.server.Host.Draining() {
+			c.socket.dismissIfResting()
+		}
+	}
+	c.socket.allowSilence(c.session.IdleLimit())
 }

@@ -49,7 +49,7 @@ func (r *copyReader) receive() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch m := message.(type) {
+	switch m := intended(message).(type) {
 	case *pgproto3.CopyData:
 		data := m.Data
 		m.Data = nil
@@ -57,17 +57,16 @@ func (r *copyReader) receive() ([]byte, error) {
 	case *pgproto3.CopyDone:
 		return nil, io.EOF
 	case *pgproto3.CopyFail:
+		if _, bad := message.(malformed); bad {
+			return nil, errMalformed
+		}
 		return nil, pgerr.New(pgerr.QueryCanceled, "COPY from stdin failed: %s", m.Message)
 	case *pgproto3.Flush, *pgproto3.Sync:
 		// Drivers send these behind Execute, before they know that it starts a COPY.
 		return nil, nil
 	}
 	r.conn.broken = errOutOfStep
-	encoded, err := message.Encode(nil)
-	if err != nil {
-		return nil, errOutOfStep
-	}
-	return nil, pgerr.New(pgerr.ProtocolViolation, "unexpected message type 0x%02X during COPY from stdin", encoded[0])
+	return nil, pgerr.New(pgerr.ProtocolViolation, "unexpected message type 0x%02X during COPY from stdin", r.conn.in.kind)
 }
 
 var errOutOfStep = pgerr.New(pgerr.ProtocolViolation, "terminating connection because protocol synchronization was lost")

@@ -95,7 +95,7 @@ func spawn(b *testing.B, sslmode string) (url string, pid int) {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	command := exec.CommandContext(b.Context(), filepath.Join(dir, "pghbase"), "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(dir, "data"))
-	command.Env, command.Stderr = []string{"PGHBASE_PASSWORD=secret"}, os.Stderr
+	command.Env, command.Stderr = []string{"PGHBASE_PASSWORD=secret", "PGHBASE_LOG_LEVEL=warn"}, os.Stderr
 	if sslmode != "disable" {
 		command.Args = append(command.Args, "--tls-always")
 	}

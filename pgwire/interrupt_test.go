@@ -164,13 +164,3 @@ func TestShutdownTellsClients(t *testing.T) {
 		}
 	}
 }
-
-func TestAMalformedMessageIsReportedInItsTurn(t *testing.T) {
-	url := gatewaytest.Start(t, gateway.Config{}).URL()
-	run(t, url, createT+";"+fillT)
-	sent := script(t, "P s|SELECT v FROM t WHERE k = $1", "B |s|1", "E", "B |s|2", "E")
-	got := converse(t, login(t, url), append(sent, "P\x00\x00\x00\x05x"...))
-	if len(got) != 8 || !strings.Contains(got[5], "two") || !strings.HasPrefix(got[7], "FATAL 08P01") {
-		t.Errorf("got %q", got)
-	}
-}

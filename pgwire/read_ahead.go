@@ -2,8 +2,6 @@ package pgwire
 
 import (
 	"bytes"
-	"errors"
-	"io"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -37,15 +35,8 @@ func (c *conn) read() pgproto3.FrontendMessage {
 	if c.unreadable != nil {
 		return nil
 	}
-	message, err := c.in.Receive()
-	if errors.Is(err, io.EOF) {
-		// The end of the connection is ErrUnexpectedEOF. This is the end of a message.
-		err = errors.New("a field is cut short")
-	}
-	if err != nil {
-		c.unreadable = readError(err)
-		return nil
-	}
+	var message pgproto3.FrontendMessage
+	message, c.unreadable = c.in.receive()
 	return message
 }
 

@@ -1,24 +1,19 @@
 package pgwire
 
 import (
+	"cmp"
 	"context"
-	"crypto/subtle"
 	"errors"
 	"log/slog"
-	"math"
 	"net"
 	"sync"
 	"time"
 
-	"pghbase/internal/jobs"
-	"pghbase/internal/pgerr"
 	"pghbase/internal/session"
 )
 
-// Limits bound what clients may ask of a server.
+// Limits bound what clients may ask of a server. A field that is zero has its default.
 type Limits struct {
-	// Connections is the most sessions that may be open at once.
-	Connections int
 	// MessageBytes is the largest message of a client that has logged in.
 	MessageBytes int
 	// Login is how long a client has from connecting to being logged in.
@@ -27,7 +22,7 @@ type Limits struct {
 
 // Config is what a server serves.
 type Config struct {
-	Database *jobs.Database
+	Host *session.Host
 	Limits
 	// Verifier, if set, stands in for the superuser's stored one.
 	Verifier string
@@ -36,30 +31,29 @@ type Config struct {
 }
 
 // DefaultLimits are the limits that the manual states.
-var DefaultLimits = Limits{Connections: session.MaxSessions, MessageBytes: 64 << 20, Login: 30 * time.Second}
+var DefaultLimits = Limits{MessageBytes: 64 << 20, Login: 30 * time.Second}
 
 const (
-	// watchInterval is how often busy connections are checked for a client that has gone.
+	// watchInterval is how often connections are checked for a client that has gone, or has been silent for too long.
 	watchInterval = 250 * time.Millisecond
 	// acceptPause is the wait after a failed accept, as when descriptors run out.
 	acceptPause = 100 * time.Millisecond
+	// spareSockets is how many may be open beyond two for each session: clients that are logging in, or cancelling.
+	spareSockets = 64
 )
-
-var errShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
 
 type server struct {
 	Config
 
-	mu       sync.Mutex
-	sockets  map[*socket]struct{}
-	sessions map[int32]*conn
-	lastID   int32
+	mu      sync.Mutex
+	sockets map[*socket]struct{}
 }
 
 // Serve answers clients until ctx ends. Then it closes the listener, cancels
 // running statements, rolls back open transactions, and waits for all of that.
 func Serve(ctx context.Context, listener net.Listener, config Config) {
-	s := &server{Config: config, sockets: map[*socket]struct{}{}, sessions: map[int32]*conn{}}
+	config.MessageBytes, config.Login = cmp.Or(config.MessageBytes, DefaultLimits.MessageBytes), cmp.Or(config.Login, DefaultLimits.Login)
+	s := &server{Config: config, sockets: map[*socket]struct{}{}}
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -90,8 +84,13 @@ func (s *server) serve(ctx context.Context, client net.Conn) {
 
 	s.mu.Lock()
 	s.sockets[sock] = struct{}{}
+	crowded := len(s.sockets) > 2*s.Host.Connections+spareSockets
 	s.mu.Unlock()
-	newConn(ctx, s, sock).serve()
+	if c := newConn(ctx, s, sock); crowded {
+		c.sendError("FATAL", session.TooManyClients(s.Host.Connections))
+	} else {
+		c.serve()
+	}
 	s.mu.Lock()
 	delete(s.sockets, sock)
 	s.mu.Unlock()
@@ -108,42 +107,13 @@ func (s *server) watch(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
+		now := time.Now()
 		s.mu.Lock()
 		for sock := range s.sockets {
-			sock.watchIfBusy()
+			if sock.tick(now); s.Host.Draining() {
+				sock.dismissIfResting()
+			}
 		}
 		s.mu.Unlock()
-	}
-}
-
-// register gives c a process ID, under which cancel requests find it.
-func (s *server) register(c *conn) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.sessions) >= s.Connections {
-		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already").
-			WithDetail("The limit is %d connections.", s.Connections)
-	}
-	for c.id == 0 || s.sessions[c.id] != nil {
-		s.lastID = s.lastID%math.MaxInt32 + 1
-		c.id = s.lastID
-	}
-	s.sessions[c.id] = c
-	return nil
-}
-
-func (s *server) unregister(c *conn) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.sessions, c.id)
-}
-
-// cancel stops the statement of the session with this ID, if the key is its own.
-func (s *server) cancel(id int32, key []byte) {
-	s.mu.Lock()
-	c := s.sessions[id]
-	s.mu.Unlock()
-	if c != nil && subtle.ConstantTimeCompare(c.key[:], key) == 1 {
-		c.canceller.Cancel()
 	}
 }

@@ -8,9 +8,11 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pghbase/internal/pgerr"
+	"pghbase/internal/session"
 )
 
 const (
@@ -28,15 +30,24 @@ var (
 // socket is a connection that notices when its client goes away.
 //
 // Only a read tells that, and nothing reads while a statement runs. So the
-// server's ticker calls watchIfBusy, which starts a goroutine to read ahead once
+// server's ticker calls tick, which starts a goroutine to read ahead once
 // a whole tick has passed with no Read. The next Read stops it and takes over
 // what it got. Short statements never meet that goroutine.
 type socket struct {
 	conn net.Conn
 	gone context.CancelCauseFunc
+	// resting is set while the client is between transactions. Whoever clears it decides
+	// whether the next message is served, so that draining cuts none short.
+	resting atomic.Bool
 
-	mu      sync.Mutex
-	reading bool
+	// limited says that patience is not zero. Only the connection's goroutine uses it.
+	limited bool
+
+	mu sync.Mutex
+	// patience, unless zero, is when the client's silence ends the connection, with tooLate.
+	patience time.Time
+	tooLate  error
+	reading  bool
 	// stale is set by each tick, and cleared by each Read.
 	stale       bool
 	interrupted bool
@@ -78,9 +89,26 @@ func (s *socket) endRead() {
 	s.mu.Unlock()
 }
 
-func (s *socket) watchIfBusy() {
+// allowSilence has the connection end with err unless this is called again in time. A limit of 0 is for ever.
+func (s *socket) allowSilence(limit time.Duration, err error) {
+	if limit == 0 && !s.limited {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.limited, s.patience, s.tooLate = limit > 0, time.Time{}, err
+	if s.limited {
+		s.patience = time.Now().Add(limit)
+	}
+}
+
+// tick is the server's regular look at the socket.
+func (s *socket) tick(now time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.patience.IsZero() && now.After(s.patience) {
+		s.gone(s.tooLate)
+	}
 	if s.stale && !s.reading && s.watcher == nil {
 		s.watcher = make(chan struct{})
 		go s.readAhead(s.watcher)
@@ -100,6 +128,12 @@ func (s *socket) readAhead(done chan<- struct{}) {
 			}
 			return
 		}
+	}
+}
+
+func (s *socket) dismissIfResting() {
+	if s.resting.Swap(false) {
+		s.gone(session.ErrTerminated)
 	}
 }
 

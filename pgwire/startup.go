@@ -1,10 +1,13 @@
 package pgwire
 
 import (
-	"crypto/rand"
+	"context"
 	"encoding/binary"
+	"errors"
 	"io"
 	"maps"
+	"net"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +15,6 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"pghbase/internal/pgerr"
-	"pghbase/internal/session"
 )
 
 // maxLoginBytes is the largest message of a client that has not logged in.
@@ -37,6 +39,25 @@ func (c *conn) startUp() error {
 	if parameters == nil {
 		return err
 	}
+	from, _ := c.socket.conn.RemoteAddr().(*net.TCPAddr)
+	err = c.logIn(parameters, from.AddrPort())
+	if c.ctx.Err() != nil && err != nil {
+		err = context.Cause(c.ctx)
+	}
+	// psql hangs up, and comes again, when it finds that it needs a password.
+	if !errors.Is(err, errClientGone) {
+		c.server.Host.NoteLogin(parameters["user"], from.AddrPort(), c.session, err)
+	}
+	if err != nil {
+		return err
+	}
+	c.in.limit, c.in.large = c.server.MessageBytes, c.session.Holding()
+	c.out.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.session.ProcessID()), SecretKey: c.session.Key()})
+	c.ready()
+	return nil
+}
+
+func (c *conn) logIn(parameters map[string]string, from netip.AddrPort) error {
 	login, err := parseLogin(parameters)
 	if err != nil {
 		return err
@@ -47,18 +68,9 @@ func (c *conn) startUp() error {
 	if err := c.authenticate(&login); err != nil {
 		return err
 	}
-	_, _ = rand.Read(c.key[:])
-	if err := c.server.register(c); err != nil {
-		return err
-	}
-	login.ProcessID = c.id
-	if c.session, err = session.Open(c.ctx, c.server.Database, login, c, &c.canceller); err != nil {
-		return err
-	}
-	c.in.SetMaxBodyLen(c.server.MessageBytes)
-	c.out.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.id), SecretKey: c.key[:]})
-	c.ready()
-	return nil
+	login.From = from
+	c.session, err = c.server.Host.Open(c.ctx, c.socket.gone, login, c)
+	return err
 }
 
 // greet settles encryption, and returns the parameters of the start-up packet.
@@ -73,7 +85,7 @@ func (c *conn) greet() (map[string]string, error) {
 		case code == cancelRequest:
 			var request pgproto3.CancelRequest
 			if request.Decode(packet) == nil {
-				c.server.cancel(int32(request.ProcessID), request.SecretKey)
+				c.server.Host.Cancel(int32(request.ProcessID), request.SecretKey)
 			}
 			return nil, nil
 		case code == sslRequest && c.server.TLS != nil && !c.encrypted():
@@ -98,14 +110,14 @@ func (c *conn) greet() (map[string]string, error) {
 func (c *conn) readPacket() ([]byte, error) {
 	var length uint32
 	if err := binary.Read(c.socket, binary.BigEndian, &length); err != nil {
-		return nil, readError(err)
+		return nil, errClientGone
 	}
 	if length < 8 || length > maxLoginBytes {
 		return nil, pgerr.New(pgerr.ProtocolViolation, "invalid length of startup packet")
 	}
 	packet := make([]byte, length-4)
 	if _, err := io.ReadFull(c.socket, packet); err != nil {
-		return nil, readError(err)
+		return nil, errClientGone
 	}
 	return packet, nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
+	"pghbase/internal/session"
 	"pghbase/internal/testenv"
 	"pghbase/pgwire"
 )
@@ -152,7 +153,7 @@ func TestTimeToLogIn(t *testing.T) {
 }
 
 func TestConnectionAndMessageLimits(t *testing.T) {
-	g := gatewaytest.Start(t, gateway.Config{Limits: pgwire.Limits{Connections: 1, MessageBytes: 20_000, Login: patience}})
+	g := gatewaytest.Start(t, gateway.Config{Sessions: session.Config{Connections: 1}, Limits: pgwire.Limits{MessageBytes: 20_000, Login: patience}})
 	conn := login(t, g.URL())
 	if _, err := pgconn.Connect(t.Context(), g.URL()); gatewaytest.Code(err) != "53300" {
 		t.Errorf("a connection past the limit: got %v", err)

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"pghbase/internal/gateway/gatewaytest"
+	"pghbase/internal/session"
 	"pghbase/pgwire"
 )
 
@@ -36,5 +37,5 @@ func TestAClientOffLoopbackNeedsTLS(t *testing.T) {
 			t.Errorf("got %v, want 28000", err)
 		}
 	}()
-	pgwire.Serve(ctx, fromAfar{listener}, pgwire.Config{Limits: pgwire.DefaultLimits})
+	pgwire.Serve(ctx, fromAfar{listener}, pgwire.Config{Host: session.NewHost(nil, session.Config{})})
 }

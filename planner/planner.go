@@ -32,7 +32,7 @@ func Redact(sql string) string { return bind.Redact(sql) }
 
 // Plan binds and optimises a statement.
 func Plan(p *Parsed, c *Context) (*plan.Statement, error) {
-	o := &optimizer{Context: c}
+	o := &optimizer{Context: c, folding: expr.Scope{Env: c.Env, Planning: true}}
 	statement, err := bind.Statement(p, c, &o.Namer)
 	if err != nil {
 		return nil, err
@@ -74,6 +74,7 @@ type optimizer struct {
 	uses map[*plan.Subquery]int
 	// repeated says that the subquery in hand may run for many outer rows.
 	repeated bool
+	folding  expr.Scope
 	// unfolded says that computing some constant failed.
 	unfolded bool
 	err      error

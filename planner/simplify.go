@@ -38,7 +38,7 @@ func (o *optimizer) simplify(root plan.Node) plan.Node {
 // fold computes constants. An error waits until it is known that the query
 // needs the value: SELECT 1 FROM (SELECT 1/0) s does not.
 func (o *optimizer) fold(e *expr.Expr) *expr.Expr {
-	folded, err := expr.Fold(e, nil)
+	folded, err := expr.Fold(e, &o.folding)
 	if err != nil {
 		o.unfolded = true
 		return e
@@ -52,7 +52,7 @@ func (o *optimizer) reportConstantErrors(root plan.Node) plan.Node {
 	}
 	plan.Walk(root, func(n plan.Node) {
 		for _, e := range n.Exprs() {
-			if _, err := expr.Fold(*e, nil); o.err == nil {
+			if _, err := expr.Fold(*e, &o.folding); o.err == nil {
 				o.err = err
 			}
 		}

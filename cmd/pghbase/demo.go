@@ -23,6 +23,7 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	if err := demo.WriteLogs(c.Files); err != nil {
 		return err
 	}
+	c.LogLevel = cmp.Or(c.LogLevel, "error") // The log would run through what the demo prints.
 	// The demo has to log in, even to a store whose password it was not told.
 	standIn := os.Getenv(passwordVariable) == ""
 	return c.serve(ctx, filepath.Join(temporary, "data"), standIn, func(g *gateway.Gateway) error {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"os"
 	"runtime/pprof"
 
@@ -20,6 +22,7 @@ const passwordVariable = "PGHBASE_PASSWORD"
 // flags are those of both commands.
 type flags struct {
 	clusterFlags
+	operatingFlags
 	Listen        string `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Where clients connect (default: ${default})."`
 	Data          string `xor:"store" type:"path" placeholder:"DIR" help:"With no HBase, where the embedded store is: ./pghbase-data for serve, a temporary directory for demo."`
 	Files         string `type:"existingdir" placeholder:"DIR" help:"The directory under which SQL may read files."`
@@ -45,6 +48,7 @@ func (f *flags) openStore(ctx context.Context, defaultData string) (store.Store,
 	if err != nil {
 		return nil, err
 	}
+	config.Scanners = int(f.Scanners)
 	return hbase.Open(ctx, config)
 }
 
@@ -61,6 +65,7 @@ func (f *flags) openHDFS() (*hdfs.FS, error) {
 
 // serve runs a gateway until ctx ends, and calls started once clients can connect.
 func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, started func(*gateway.Gateway) error) (err error) {
+	slog.SetDefault(f.logger())
 	if f.CPUProfile != "" {
 		stop, err := startProfile(f.CPUProfile)
 		if err != nil {
@@ -83,17 +88,24 @@ func (f *flags) serve(ctx context.Context, defaultData string, standIn bool, sta
 	password := os.Getenv(passwordVariable)
 	g, err := gateway.Start(ctx, gateway.Config{
 		Store: s, Namespace: f.Namespace, Files: f.Files, HDFS: hadoop, Listen: f.Listen, Password: password, StandIn: standIn, ManualAnalyze: f.ManualAnalyze,
-		TLS:           gateway.TLS{Certificate: f.TLSCert, Key: f.TLSKey, Generate: f.TLSGenerate, Always: f.TLSAlways},
+		TLS:    gateway.TLS{Certificate: f.TLSCert, Key: f.TLSKey, Generate: f.TLSGenerate, Always: f.TLSAlways},
+		Limits: f.limits(), Sessions: f.sessions(), Monitor: f.Monitor,
 		ManualRefresh: f.ManualRefresh, ColumnarCache: max(int64(f.ColumnarCache)<<20, 1),
 	})
 	if err != nil {
 		return err
 	}
 	defer g.Close()
+	if g.MonitorAddr != nil {
+		fmt.Printf("Metrics are at http://%s/metrics\n", g.MonitorAddr)
+	}
 	if err := started(g); err != nil && ctx.Err() == nil {
 		return err
 	}
 	<-ctx.Done()
+	if errors.Is(context.Cause(ctx), errTerminated) {
+		f.drain(g)
+	}
 	return nil
 }
 

@@ -3,9 +3,6 @@ package main
 
 import (
 	"context"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 )
@@ -19,15 +16,14 @@ type commands struct {
 
 func main() {
 	paceCollector()
-	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal waits for commits under way. A second does not.
-	context.AfterFunc(ctx, restoreSignals)
+	ctx := untilSignal()
 	cli := kong.Parse(&commands{},
 		kong.Name("pghbase"),
 		kong.Description("SQL over Apache HBase, for any PostgreSQL client. "+
 			"The superuser's password is $"+passwordVariable+" at the first start, or else is generated and printed once."),
 		kong.DefaultEnvars("PGHBASE"),
 		kong.ShortUsageOnError(),
+		operatingDefaults(),
 		kong.BindTo(ctx, (*context.Context)(nil)))
 	cli.FatalIfErrorf(withHint(cli.Run()))
 }

@@ -21,6 +21,9 @@ import (
 
 var binary string
 
+// patience is how long a process may live.
+var patience = 2 * time.Minute
+
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "pghbase-test-")
 	if err != nil {
@@ -34,8 +37,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func command(t *testing.T, env []string, name string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+func command(t testing.TB, env []string, name string, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "PGHBASE_LISTEN=127.0.0.1:0"}, env...)
@@ -45,13 +48,15 @@ func command(t *testing.T, env []string, name string, args ...string) *exec.Cmd 
 
 // server is the binary, serving.
 type server struct {
-	t   *testing.T
+	t   testing.TB
 	cmd *exec.Cmd
 	// printed is its output up to the psql line.
 	printed, psqlLine string
+	// output has the rest, and the log.
+	output *bufio.Scanner
 }
 
-func start(t *testing.T, env []string, args ...string) *server {
+func start(t testing.TB, env []string, args ...string) *server {
 	t.Helper()
 	s := &server{t: t, cmd: command(t, env, binary, args...)}
 	output, _ := s.cmd.StdoutPipe()
@@ -61,7 +66,7 @@ func start(t *testing.T, env []string, args ...string) *server {
 	}
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if s.printed += lines.Text() + "\n"; strings.HasPrefix(lines.Text(), "  psql ") {
-			s.psqlLine = lines.Text()
+			s.psqlLine, s.output = lines.Text(), lines
 			return s
 		}
 	}
@@ -206,6 +211,8 @@ func TestBadStarts(t *testing.T) {
 		{"serve --hbase " + address, address},
 		{"serve --listen " + address, "address already in use"},
 		{"serve --hbase " + address + " --data d", "can't be used together"},
+		{"serve --monitor " + address, "address already in use"},
+		{"serve --memory 0", "must be above 0"},
 		{"demo --files missing", "missing"},
 		{"serve --hbase-conf .", "hbase-site.xml"},
 	} {

@@ -14,6 +14,8 @@ import (
 type Budget struct {
 	// Limit is the number of bytes beyond which operators spill.
 	Limit int64
+	// Share is charged too, unless it is nil.
+	Share *Share
 	used  atomic.Int64
 }
 
@@ -47,18 +49,21 @@ func (a *Account) Hold(n int) error {
 	if more == 0 {
 		return nil
 	}
+	if err := b.Share.take(more); err != nil {
+		return err
+	}
 	a.held += more
 	if used := b.used.Add(more); more > 0 && used-b.Limit > max(b.Limit, minSlack) {
 		return pgerr.New(pgerr.OutOfMemory, "out of memory").
 			WithDetail("The query needs %d kB at once that cannot go to disk, and work_mem is %d kB.", used>>10, b.Limit>>10).
-			WithHint("Raise work_mem.")
+			WithHint("Raise work_mem. It counts up to a quarter of the gateway's --memory.")
 	}
 	return nil
 }
 
 // Over reports whether the structure should stop growing, or spill.
 func (a *Account) Over() bool {
-	return a.held > a.budget.Limit/floorShare && a.budget.Used() > a.budget.Limit
+	return a.held > a.budget.Limit/floorShare && a.budget.Used() > a.budget.Limit || a.held > crowdedFloor && a.budget.Share.crowds()
 }
 
 // Exceeds reports whether the structure has more than 1/parts of the limit, or is Over.
@@ -67,5 +72,6 @@ func (a *Account) Exceeds(parts int64) bool { return a.held > a.budget.Limit/par
 // Release gives everything back.
 func (a *Account) Release() {
 	a.budget.used.Add(-a.held)
+	_ = a.budget.Share.take(-a.held) // giving back cannot fail
 	a.held = 0
 }

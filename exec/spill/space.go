@@ -59,7 +59,8 @@ func (s *Space) Close() {
 	if s.file != nil {
 		s.file.Close()
 	}
-	s.accounts, s.file = nil, nil
+	_ = s.Share.takeDisk(-s.size) // giving back cannot fail
+	s.accounts, s.file, s.size = nil, nil, 0
 }
 
 // Reserve sets n bytes of the file aside, and returns their offset. They read as zeros.
@@ -75,6 +76,9 @@ func (s *Space) Reserve(n int64) (int64, error) {
 		if err := os.Remove(file.Name()); err != nil {
 			return 0, fileError("unlink", err)
 		}
+	}
+	if err := s.Share.takeDisk(n); err != nil {
+		return 0, err
 	}
 	s.size += n
 	return s.size - n, nil

@@ -32,7 +32,7 @@ func startGateway(ctx context.Context, binary, clusterDir, profile string, flags
 	if cmd.Args = append(cmd.Args, flags...); profile != "" {
 		cmd.Args = append(cmd.Args, "--cpu-profile", profile)
 	}
-	cmd.Env, cmd.Stderr = append(os.Environ(), "PGHBASE_PASSWORD="+password), os.Stderr
+	cmd.Env, cmd.Stderr = append(os.Environ(), "PGHBASE_PASSWORD="+password, "PGHBASE_LOG_LEVEL=warn", "PGHBASE_LOG_SLOW=0"), os.Stderr
 	output, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, err

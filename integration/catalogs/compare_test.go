@@ -43,8 +43,15 @@ func TestRelationsHaveTheColumnsOfPostgres(t *testing.T) {
 	ours, pg := withSchema(t, onEmbedded(t))
 	have := ours.run(systemRelations)
 	for _, name := range have {
+		theirs := "*"
+		switch name {
+		case "pg_stat_statements": // which PostgreSQL has as an extension
+			continue
+		case "pg_stat_activity":
+			theirs += ", 0::int8 rows_read, 0::int8 memory_bytes, 0::int8 spill_bytes"
+		}
 		got := ours.ask("SELECT * FROM " + name)
-		same(t, name, got.lines(true)[:1], pg.ask("SELECT * FROM "+name+" LIMIT 0").lines(true))
+		same(t, name, got.lines(true)[:1], pg.ask("SELECT "+theirs+" FROM "+name+" LIMIT 0").lines(true))
 		// PostgreSQL fixes the OIDs of its tables, but not those of its views.
 		kind := "SELECT relkind, CASE relkind WHEN 'r' THEN oid END FROM pg_class WHERE oid = '" + name + "'::regclass"
 		same(t, kind, ours.run(kind), pg.run(kind))

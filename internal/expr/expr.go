@@ -75,4 +75,6 @@ type Scope struct {
 	Outer map[ColumnID]types.Datum
 	// Subquery returns the kernel of a Subquery node. It sees null arguments.
 	Subquery func(*Expr) (function.Kernel, error)
+	// Planning has Fold do only what it does with no scope, but under Env's limits.
+	Planning bool
 }

@@ -54,7 +54,7 @@ func foldNode(e *Expr, scope *Scope) (*Expr, error) {
 	if e.Op == Call && !e.Func.CalledOnNull && slices.ContainsFunc(e.Args, isNullConst) {
 		return NewConst(e.Type, types.Null), nil
 	}
-	if v := ownVolatility(e); allConst(e.Args) && (v == function.Immutable || v == function.Stable && scope != nil) {
+	if v := ownVolatility(e); allConst(e.Args) && (v == function.Immutable || v == function.Stable && scope != nil && !scope.Planning) {
 		d, err := Value(e, scope)
 		if err == nil {
 			return NewConst(e.Type, d), nil

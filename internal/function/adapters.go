@@ -119,14 +119,15 @@ func predicate[A, B value](f func(A, B) bool) kernelMaker {
 
 // appendRows adapts a function that appends row i's result to an empty dst, which is reused.
 func appendRows(f func(dst []byte, args []*vector.Vector, i int32) ([]byte, error)) kernelMaker {
-	return func(*Call) Kernel {
+	return func(c *Call) Kernel {
 		var buf []byte
+		sizes := resultSizes{env: c.Env}
 		return func(out *vector.Vector, args []*vector.Vector, sel []int32) error {
 			for _, i := range sel {
 				result, err := f(buf[:0], args, i)
 				if err == nil {
 					buf, out.Bytes[i] = result, out.Keep(result)
-					err = checkSizes(len(result), out)
+					err = sizes.check(len(result), out)
 				}
 				if err != nil && nullOr(err, out, i) != nil {
 					return err
@@ -173,7 +174,7 @@ type rowFunc = func(buf []byte, args []types.Datum) (types.Datum, []byte, error)
 // included. Prepare runs once for each use.
 func rowwise(prepare func(*Call) rowFunc) kernelMaker {
 	return func(c *Call) Kernel {
-		f, row := prepare(c), make([]types.Datum, len(c.Args))
+		f, row, sizes := prepare(c), make([]types.Datum, len(c.Args)), resultSizes{env: c.Env}
 		var buf []byte
 		return func(out *vector.Vector, args []*vector.Vector, sel []int32) error {
 			for _, i := range sel {
@@ -184,7 +185,7 @@ func rowwise(prepare func(*Call) rowFunc) kernelMaker {
 				if err == nil {
 					buf = grown
 					out.Set(int(i), result)
-					err = checkSizes(len(result.Bytes), out)
+					err = sizes.check(len(result.Bytes), out)
 				}
 				if err != nil && nullOr(err, out, i) != nil {
 					return err

@@ -117,6 +117,8 @@ type Env struct {
 	Sequences   Sequences
 	Indexes     Indexes
 	Definitions Definitions
+	// Results, unless nil, is told of each vector of large results as it grows, and may refuse the memory.
+	Results interface{ Charge(*vector.Vector) error }
 }
 
 // Session answers the functions that ask about the session.

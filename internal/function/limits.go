@@ -22,14 +22,36 @@ func checkResult(n int64) error {
 		WithDetail("The result of a function may have at most %d MB.", MaxResult>>20)
 }
 
-// checkSizes applies both limits, after a result of n bytes has been stored in out.
-func checkSizes(n int, out *vector.Vector) error {
-	if n < MaxBatchResults/vector.BatchSize/4 {
+const (
+	// smallResult is too little to count, even for a whole batch.
+	smallResult = 512
+	// chargeStep is by how much a call's results grow, beyond an eighth, before the statement is charged for them.
+	chargeStep = 16 << 10
+)
+
+// resultSizes watches the results of one call.
+type resultSizes struct {
+	env     *Env
+	charged int
+}
+
+// check applies the limits, after a result of n bytes has been stored in out.
+func (s *resultSizes) check(n int, out *vector.Vector) error {
+	if n < smallResult {
 		return nil
 	}
-	if out.Footprint() > MaxBatchResults {
+	return s.checkLarge(n, out)
+}
+
+func (s *resultSizes) checkLarge(n int, out *vector.Vector) error {
+	size := out.Footprint()
+	if size > MaxBatchResults {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large").
 			WithDetail("The results of a function for %d rows may have at most %d MB together.", vector.BatchSize, MaxBatchResults>>20)
 	}
-	return checkResult(int64(n))
+	if err := checkResult(int64(n)); err != nil || size < s.charged+s.charged/8+chargeStep || s.env == nil || s.env.Results == nil {
+		return err
+	}
+	s.charged = size
+	return s.env.Results.Charge(out)
 }

@@ -15,6 +15,7 @@ import (
 	"pghbase/catalog"
 	"pghbase/internal/hdfs"
 	"pghbase/internal/jobs"
+	"pghbase/internal/monitor"
 	"pghbase/internal/session"
 	"pghbase/internal/store"
 	"pghbase/internal/table/files"
@@ -46,21 +47,28 @@ type Config struct {
 	// Listen is host:port. If empty, it is a free port on loopback.
 	Listen string
 	TLS    TLS
-	// Limits, if zero, are pgwire.DefaultLimits.
 	Limits pgwire.Limits
+	// Sessions has the limits that sessions share, and their log.
+	Sessions session.Config
+	// Monitor is the host:port of metrics, health and readiness, or empty for none.
+	Monitor string
 }
 
 // Gateway is a running gateway.
 type Gateway struct {
 	// Addr is where it listens.
 	Addr *net.TCPAddr
+	// MonitorAddr is nil unless Config.Monitor was given.
+	MonitorAddr net.Addr
 	// Password is the one that was given or generated. Without FirstStart or StandIn it may be wrong.
 	Password   string
 	FirstStart bool
 
-	files *os.Root
-	stop  context.CancelFunc
-	done  chan struct{}
+	host    *session.Host
+	monitor net.Listener
+	files   *os.Root
+	stop    context.CancelFunc
+	done    chan struct{}
 }
 
 // Start returns once clients can connect. Ctx bounds only that wait.
@@ -71,27 +79,38 @@ func Start(ctx context.Context, c Config) (*Gateway, error) {
 		return nil, err
 	}
 	g := &Gateway{Addr: listener.Addr().(*net.TCPAddr), Password: c.Password, done: make(chan struct{})}
-	server := pgwire.Config{Limits: cmp.Or(c.Limits, pgwire.DefaultLimits)}
+	server := pgwire.Config{Limits: c.Limits}
 	if server.TLS, err = c.TLS.open(g.Addr); err == nil && c.Files != "" {
 		g.files, err = os.OpenRoot(c.Files)
 	}
+	if err == nil && c.Monitor != "" {
+		g.monitor, err = net.Listen("tcp", c.Monitor)
+	}
+	var db *jobs.Database
 	if err == nil {
-		server.Database, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: files.Volumes{Local: g.files, HDFS: c.HDFS}, ManualAnalyze: c.ManualAnalyze,
+		db, err = jobs.Open(ctx, jobs.Config{Store: c.Store, Namespace: c.Namespace, Files: files.Volumes{Local: g.files, HDFS: c.HDFS}, ManualAnalyze: c.ManualAnalyze,
 			ManualRefresh: c.ManualRefresh, ColumnarCache: c.ColumnarCache})
 	}
 	if err == nil {
+		g.host = session.NewHost(db, c.Sessions)
+		server.Host = g.host
 		err = g.setPassword(ctx, &server, c.StandIn)
 	}
 	if err != nil {
 		_ = listener.Close()
-		g.release(server.Database)
+		g.release(db)
 		return nil, err
 	}
 	serving, stop := context.WithCancel(context.Background())
 	g.stop = stop
+	stopMonitor := func() {}
+	if g.monitor != nil {
+		g.MonitorAddr, stopMonitor = g.monitor.Addr(), monitor.Serve(g.monitor, g.host)
+	}
 	go func() {
 		defer close(g.done)
-		defer g.release(server.Database)
+		defer g.release(db)
+		defer stopMonitor()
 		pgwire.Serve(serving, listener, server)
 	}()
 	return g, nil
@@ -101,6 +120,9 @@ func Start(ctx context.Context, c Config) (*Gateway, error) {
 func (g *Gateway) release(db *jobs.Database) {
 	if db != nil {
 		_ = db.Close()
+	}
+	if g.monitor != nil {
+		_ = g.monitor.Close()
 	}
 	if g.files != nil {
 		_ = g.files.Close()
@@ -113,7 +135,7 @@ func (g *Gateway) setPassword(ctx context.Context, server *pgwire.Config, standI
 	if err != nil {
 		return fmt.Errorf("hashing the password: %w", err)
 	}
-	g.FirstStart, err = server.Database.CreateFirstRole(ctx, session.Superuser, verifier)
+	g.FirstStart, err = g.host.Database.CreateFirstRole(ctx, session.Superuser, verifier)
 	if standIn {
 		server.Verifier = verifier
 	}
@@ -139,6 +161,10 @@ func (g *Gateway) urlWith(password string) string {
 	}
 	return (&url.URL{Scheme: "postgres", User: user, Host: addr.String(), Path: session.DatabaseName}).String()
 }
+
+// Drain refuses new sessions, and ends each of the others once it is between
+// transactions. It returns when none is left or ctx ends. Close must follow.
+func (g *Gateway) Drain(ctx context.Context) { g.host.Drain(ctx) }
 
 // Close cancels running statements, lets commits finish, and disconnects every
 // client. It is safe to call twice.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pghbase/catalog"
+	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
 	"pghbase/planner/plan"
@@ -106,7 +107,7 @@ func (a *analyzer) run(ctx context.Context) {
 		if w.queued.Store(false); time.Since(w.failed) < longRest {
 			continue
 		}
-		if err := a.attend(ctx, w); err != nil && ctx.Err() == nil {
+		if err := pgerr.Guard(func() error { return a.attend(ctx, w) }); err != nil && ctx.Err() == nil {
 			w.failed = time.Now()
 			slog.Warn("automatic ANALYZE failed", "table", w.name, "error", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pghbase/catalog"
+	"pghbase/internal/pgerr"
 	"pghbase/internal/table/owned"
 )
 
@@ -40,6 +41,7 @@ func churnCounter(table uint32) string { return fmt.Sprint("churn ", table) }
 // vacuumWhatIsDue adds this gateway's churn to the shared counts, and then visits
 // the tables that need it, unless another gateway is doing so.
 func (db *Database) vacuumWhatIsDue(ctx context.Context) (err error) {
+	defer pgerr.Catch(&err)
 	churn := db.churn.Take()
 	for table, rows := range churn {
 		if churn[table], err = db.gateway.Reserve(ctx, churnCounter(table), rows); err != nil {

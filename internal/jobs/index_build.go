@@ -121,7 +121,8 @@ func dropUnfinished(ids []indexID) catalog.Change {
 	}
 }
 
-func (b *build) run(ctx context.Context) error {
+func (b *build) run(ctx context.Context) (err error) {
+	defer pgerr.Catch(&err)
 	snapshot, err := b.db.catalog.Snapshot(ctx)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pghbase/catalog"
+	"pghbase/internal/pgerr"
 )
 
 // Storage, claims and temporary schemas exist before, or apart from, any commit. Each
@@ -170,7 +171,7 @@ func repeat(ctx context.Context, what string, step func(context.Context) error) 
 			return
 		case <-time.After(time.Second):
 		}
-		switch err := step(ctx); {
+		switch err := pgerr.Guard(func() error { return step(ctx) }); {
 		case err == nil || ctx.Err() != nil:
 			logged = ""
 		case err.Error() != logged:

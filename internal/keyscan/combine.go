@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 )
 
@@ -62,7 +63,8 @@ func newFanIn(ctx context.Context, steps []opener, width int) *fanIn {
 	return f
 }
 
-func (f *fanIn) drain(ctx context.Context, step opener) error {
+func (f *fanIn) drain(ctx context.Context, step opener) (err error) {
+	defer pgerr.Catch(&err)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

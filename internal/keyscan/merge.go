@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 )
 
@@ -56,7 +57,7 @@ func (m *merge) start() error {
 	heads := make([]head, len(m.inputs))
 	for i, input := range m.inputs {
 		heads[i].input = input
-		group.Go(heads[i].fetch)
+		group.Go(func() error { return pgerr.Guard(heads[i].fetch) })
 	}
 	err := group.Wait()
 	for i := range heads {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pghbase/internal/pgerr"
 	"pghbase/internal/ranges"
 	"pghbase/internal/store"
 )
@@ -107,6 +108,7 @@ func (s *surveyor) count(ctx context.Context, width int) (rows float64, _ error)
 		group.SetLimit(concurrentProbes)
 		for i, span := range spans {
 			group.Go(func() (err error) {
+				defer pgerr.Catch(&err)
 				read[i], halves[i], err = s.probe(ctx, span)
 				return err
 			})

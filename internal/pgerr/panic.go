@@ -12,3 +12,10 @@ func Catch(err *error) {
 		*err = New(InternalError, "internal error: %v", p)
 	}
 }
+
+// Guard returns the error of work, or its panic. Nothing above a goroutine can catch that,
+// so each that a query or a job starts does its work in this.
+func Guard(work func() error) (err error) {
+	defer Catch(&err)
+	return work()
+}

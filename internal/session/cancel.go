@@ -9,9 +9,9 @@ import (
 	"pghbase/internal/pgerr"
 )
 
-// Canceller lets any goroutine stop what a session is running. Its zero value is
+// canceller lets any goroutine stop what a session is running. Its zero value is
 // ready to use.
-type Canceller struct {
+type canceller struct {
 	// pending keeps a request that falls between the steps or statements of one message.
 	pending atomic.Bool
 
@@ -22,11 +22,11 @@ type Canceller struct {
 	timer    *time.Timer
 }
 
-// Forget drops a request that came while the client had asked for nothing.
-func (c *Canceller) Forget() { c.pending.Store(false) }
+// ForgetCancel drops a request that came while the client had asked for nothing.
+func (s *Session) ForgetCancel() { s.canceller.pending.Store(false) }
 
-// Cancel stops the running statement, and those that follow it before Forget.
-func (c *Canceller) Cancel() {
+// cancel stops the running statement, and those that follow it before ForgetCancel.
+func (c *canceller) cancel() {
 	c.pending.Store(true)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -35,7 +35,7 @@ func (c *Canceller) Cancel() {
 	}
 }
 
-func (c *Canceller) arm(cancel context.CancelCauseFunc, timeout time.Duration) {
+func (c *canceller) arm(cancel context.CancelCauseFunc, timeout time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.running = cancel
@@ -53,7 +53,7 @@ func (c *Canceller) arm(cancel context.CancelCauseFunc, timeout time.Duration) {
 	}
 }
 
-func (c *Canceller) disarm() {
+func (c *canceller) disarm() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.running = nil
@@ -64,7 +64,7 @@ func (c *Canceller) disarm() {
 }
 
 // expire checks the time, since the timer may have fired for an earlier statement.
-func (c *Canceller) expire() {
+func (c *canceller) expire() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.deadline.IsZero() && !time.Now().Before(c.deadline) {

@@ -19,9 +19,11 @@ func (s *Session) declare(p *Portal, d *plan.Declare) (err error) {
 		return needsBlock("DECLARE CURSOR")
 	case s.portals[d.Name] != nil:
 		return duplicateCursor(d.Name)
+	case len(s.portals) > maxPortals: // p is one of them
+		return errTooManyPortals
 	}
 	s.bound++
-	c := &Portal{SQL: p.SQL, name: d.Name, number: s.bound, statement: p.statement, planned: p.planned, params: p.params, declared: d}
+	c := &Portal{SQL: p.SQL, shown: p.shown, name: d.Name, number: s.bound, statement: p.statement, planned: p.planned, params: p.params, declared: d}
 	c.created, c.started = types.FromTime(time.Now()), true
 	p.params, p.bytes = nil, nil
 	s.addPortal(c)

@@ -24,7 +24,11 @@ const (
 func (s *Session) Query(sql string) error {
 	s.begin()
 	s.CloseStatement("")
-	parsed, err := parse(sql)
+	shown := clip(sql)
+	s.announce(shown, 0)
+	text := s.Holding()
+	defer text.Release()
+	parsed, err := parse(sql, &text, false)
 	if err != nil {
 		return err
 	}
@@ -43,7 +47,7 @@ func (s *Session) Query(sql string) error {
 		if i == len(parsed)-1 {
 			next = commits
 		}
-		if err := s.query(&Statement{SQL: sql, parsed: one, simple: true}, next); err != nil {
+		if err := s.query(&Statement{SQL: sql, shown: shown, parsed: one, simple: true}, next); err != nil {
 			return err
 		}
 	}
@@ -51,6 +55,7 @@ func (s *Session) Query(sql string) error {
 }
 
 func (s *Session) query(st *Statement, next ending) error {
+	defer st.release()
 	err := s.Bind("", st, nil, nil, nil)
 	if err != nil {
 		return err
@@ -91,7 +96,8 @@ func (s *Session) Execute(p *Portal, limit int) (suspended bool, err error) {
 	return suspended, err
 }
 
-func (s *Session) execute(p *Portal, limit int, next ending) (tag Tag, suspended bool, err error) {
+// perform is execute without the bookkeeping.
+func (s *Session) perform(p *Portal, limit int, next ending) (tag Tag, suspended bool, err error) {
 	first := !p.started
 	command, tag := p.planned.Command, p.tag()
 	switch {
@@ -166,6 +172,7 @@ func (s *Session) running(p *Portal, work func() error) error {
 		}
 	}()
 	err := s.armed(p.scope, work)
+	s.sendWarnings()
 	p.failed = err != nil
 	return (p.planned.Veil | s.tx.veil).Over(err)
 }

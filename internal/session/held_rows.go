@@ -36,7 +36,7 @@ func (s *Session) spool(source rows, fields []plan.Field) *spooled {
 	for i, field := range fields {
 		columns[i] = field.Type
 	}
-	budget := &spill.Budget{Limit: min(s.settings().current.memory, maxSpoolBudget)}
+	budget := &spill.Budget{Limit: min(s.settings().current.memory, maxSpoolBudget), Share: &s.share}
 	space := spill.NewSpace(context.Background(), budget, nil)
 	kept := space.NewSpool(columns)
 	return &spooled{source: source, space: space, rows: kept, reader: kept.Reader()}

@@ -39,7 +39,7 @@ func (s *Session) admit() (*values, error) {
 	case !c.Rights(role.ID).Has(c.Database(), catalog.Connect):
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, "permission denied for database %q", DatabaseName).WithDetail("User does not have CONNECT privilege.")
 	}
-	v := initialValues().clone()
+	v := s.host.defaults.clone()
 	v.who = identity{login: role.ID, session: role.ID, catalog: s.catalog.Load}
 	v.text[sessionAuthorization] = role.Name
 	v.become(role)

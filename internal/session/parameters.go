@@ -27,6 +27,8 @@ type parameter struct {
 
 // The parameters that other code names.
 const (
+	idleInTransaction     = "idle_in_transaction_session_timeout"
+	maxConnections        = "max_connections"
 	isSuperuser           = "is_superuser"
 	sessionAuthorization  = "session_authorization"
 	defaultIsolation      = "default_transaction_isolation"
@@ -51,7 +53,7 @@ var mainParameters = []parameter{
 	{name: "default_transaction_read_only", initial: "off", reported: true, doc: "Whether new transactions are read-only.",
 		apply: flag(func(v *values, on bool) { v.defaultReadOnly = on })},
 	{name: "extra_float_digits", initial: "1", apply: floatDigits, doc: "Above 0, floats are written in their shortest exact form."},
-	{name: "idle_in_transaction_session_timeout", initial: "0", doc: "How long a transaction may idle; 0 is for ever.",
+	{name: idleInTransaction, initial: "0", doc: "How long a transaction may idle; 0 is for ever.",
 		apply: duration(func(v *values) *time.Duration { return &v.idleInTransactionTimeout })},
 	{name: "idle_session_timeout", initial: "0", doc: "How long a session may idle outside a transaction; 0 is for ever.",
 		apply: duration(func(v *values) *time.Duration { return &v.idleTimeout })},

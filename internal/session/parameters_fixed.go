@@ -1,7 +1,5 @@
 package session
 
-import "strconv"
-
 // driverParameters are those that tools and dumps set or read, and that have one
 // value here or make no difference. Any other value is refused.
 var driverParameters = []parameter{
@@ -20,7 +18,7 @@ var driverParameters = []parameter{
 	{name: "lc_monetary", initial: "C", apply: anyText(applyLocale), doc: "The locale of amounts of money."},
 	{name: "lc_numeric", initial: "C", apply: anyText(applyLocale), doc: "The locale of numbers."},
 	{name: "lc_time", initial: "C", apply: anyText(applyLocale), doc: "The locale of dates and times."},
-	{name: "max_connections", initial: strconv.Itoa(MaxSessions), doc: "The most sessions on one gateway."},
+	{name: maxConnections, doc: "The most sessions on one gateway."},
 	{name: "max_function_args", initial: "100", doc: "The most arguments of a function."},
 	{name: "max_prepared_transactions", initial: "0", doc: "The most transactions that may be prepared for two-phase commit."},
 	{name: "quote_all_identifiers", initial: "off", apply: only("off"), doc: "Whether every name in a definition is quoted."},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"pghbase/exec"
+	"pghbase/exec/spill"
 	"pghbase/internal/function"
 	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
@@ -20,7 +21,8 @@ const maxSpareBytes = 4 << 10
 // lasts until its transaction ends at most, unless it is a cursor WITH HOLD.
 type Portal struct {
 	// SQL is the text that the offsets of errors count in.
-	SQL string
+	SQL   string
+	shown string
 	// Columns is nil if there are no rows.
 	Columns []Column
 
@@ -56,6 +58,9 @@ type Portal struct {
 	sequences   jobs.Sequences
 	indexes     jobs.Indexes
 	definitions jobs.Definitions
+	results     spill.Results
+	// unrecorded is what the runs that were suspended have come to.
+	unrecorded run
 	// defined is the outcome of a command that changes definitions.
 	defined jobs.Outcome
 	// unsent selects the rows of batch that a row limit held back.
@@ -79,6 +84,9 @@ func (s *Session) Bind(name string, st *Statement, values [][]byte, paramFormats
 	if name != "" && s.portals[name] != nil {
 		return duplicateCursor(name)
 	}
+	if name != "" && len(s.portals) >= maxPortals {
+		return errTooManyPortals
+	}
 	if err := s.ready(st); err != nil {
 		return err
 	}
@@ -97,7 +105,7 @@ func (s *Session) Bind(name string, st *Statement, values [][]byte, paramFormats
 	if p.Columns, err = p.planned.columns(resultFormats); err != nil {
 		return err
 	}
-	p.simple = st.simple
+	p.simple, p.shown = st.simple, st.shown
 	st.runs.Add(1)
 	s.addPortal(p)
 	return nil
@@ -169,6 +177,9 @@ func (s *Session) ClosePortal(name string) {
 	delete(s.portals, name)
 	s.mu.Unlock()
 	s.stop(p)
+	if p.unrecorded != (run{}) {
+		s.record(p.statement, p.unrecorded, nil)
+	}
 	if cap(p.bytes) <= maxSpareBytes && cap(p.params) <= maxSpareBytes/64 {
 		clear(p.params)
 		*p = Portal{params: p.params[:0], bytes: p.bytes[:0]}
@@ -202,6 +213,7 @@ func (s *Session) stop(p *Portal) {
 
 // endReading lets go of what a portal needs of its transaction.
 func (s *Session) endReading(p *Portal) {
+	p.results.Release()
 	if p.reading != nil {
 		p.reading.Close()
 		p.reading = nil

@@ -10,8 +10,13 @@ import (
 )
 
 // prepare is SQL's PREPARE. Its statements share their names with the protocol's.
-func (s *Session) prepare(from *Statement, c *plan.Prepare) error {
-	return s.keep(&Statement{SQL: from.SQL, name: c.Name, parsed: from.parsed.Prepared(), params: c.Params, fromSQL: true})
+func (s *Session) prepare(from *Statement, c *plan.Prepare) (err error) {
+	st := &Statement{SQL: from.SQL, shown: from.shown, name: c.Name, parsed: from.parsed.Prepared(), params: c.Params, fromSQL: true, text: s.Holding()}
+	defer st.releaseIf(&err)
+	if err := chargeSyntax(st.parsed.Text, &st.text, true); err != nil {
+		return err
+	}
+	return s.keep(st)
 }
 
 // keep plans a new statement, and files it under its name.
@@ -71,6 +76,9 @@ func (s *Session) deallocate(name string) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, st := range s.statements {
+		st.release()
+	}
 	clear(s.statements)
 	return nil
 }

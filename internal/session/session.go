@@ -3,10 +3,13 @@ package session
 import (
 	"context"
 	"io"
+	"net/netip"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"pghbase/catalog"
+	"pghbase/exec/spill"
 	"pghbase/internal/format"
 	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
@@ -19,13 +22,11 @@ const (
 	Superuser    = "pghbase"
 )
 
-// MaxSessions is the most that a gateway has at once.
-const MaxSessions = 4096
-
 // Login is who a client has proved to be, and what it asks to start with.
 type Login struct {
 	User, Database string
-	ProcessID      int32
+	// From is the client's address.
+	From netip.AddrPort
 	// Settings are applied in order, and are what RESET goes back to.
 	Settings []Setting
 }
@@ -65,13 +66,22 @@ type Tag struct {
 type Session struct {
 	ctx context.Context
 	// lasting is for commits: one that stopped part-way would leave some rows written.
-	lasting   context.Context
-	db        *jobs.Database
-	own       *jobs.Session
-	login     Login
-	client    Client
-	canceller *Canceller
-	spare     scope
+	lasting context.Context
+	host    *Host
+	db      *jobs.Database
+	own     *jobs.Session
+	login   Login
+	client  Client
+	spare   scope
+	// id and key are what a cancel request must quote.
+	id        int32
+	key       [4]byte
+	canceller canceller
+	// terminate ends ctx, and with it the connection. Closed is closed once the session has left its host.
+	terminate context.CancelCauseFunc
+	closed    chan struct{}
+	activity  activity
+	share     spill.Share
 	// leave gives up the session's place among its role's connections.
 	leave func()
 
@@ -93,39 +103,54 @@ type Session struct {
 	guarded settings
 	// custom lists the application's own parameters. They exist from their first SET on, whatever undoes it.
 	custom map[string]bool
+	// warnings are from functions, and wait for the goroutine that may write to the client.
+	warnings []pgerr.Notice
 }
 
-// Open starts a session, whose statements are cancelled when ctx ends.
-func Open(ctx context.Context, db *jobs.Database, login Login, client Client, canceller *Canceller) (*Session, error) {
+// Open starts a session, whose statements are cancelled when ctx ends. Terminate must end ctx.
+func (h *Host) Open(ctx context.Context, terminate context.CancelCauseFunc, login Login, client Client) (*Session, error) {
 	if login.Database != DatabaseName {
 		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, login.Database).
 			WithHint(`The database is named "%s".`, DatabaseName)
 	}
 	s := &Session{
-		ctx: ctx, lasting: context.WithoutCancel(ctx), db: db, login: login, client: client, canceller: canceller,
+		ctx: ctx, lasting: context.WithoutCancel(ctx), host: h, db: h.Database, login: login, client: client,
+		terminate: terminate, closed: make(chan struct{}), share: spill.Share{Pool: &h.pool},
 		statements: map[string]*Statement{}, portals: map[string]*Portal{},
 	}
 	v, err := s.admit()
 	if err != nil {
 		return nil, err
 	}
-	s.initial, s.guarded, s.own = v, settings{current: v, kept: v}, db.NewSession(s)
+	s.initial, s.guarded, s.activity.connected = v, settings{current: v, kept: v}, time.Now()
+	if err := h.join(s); err != nil {
+		s.leave()
+		return nil, err
+	}
+	s.own = s.db.NewSession(s)
 	return s, nil
 }
 
 // Close rolls back what is not committed, and gives up the temporary tables.
 func (s *Session) Close() {
+	defer s.host.part(s)
+	defer s.leave()
 	s.closePortalsIf(func(*Portal) bool { return true })
 	s.rollback()
 	s.own.Close()
-	s.leave()
 }
 
 // Database is the name of the database.
 func (s *Session) Database() string { return s.login.Database }
 
 // ProcessID identifies the session among those of this gateway.
-func (s *Session) ProcessID() int32 { return s.login.ProcessID }
+func (s *Session) ProcessID() int32 { return s.id }
+
+// Key is the secret that a request to cancel the session's statement must have.
+func (s *Session) Key() []byte { return s.key[:] }
+
+// Holding is for memory that the connection keeps on the session's behalf.
+func (s *Session) Holding() spill.Holding { return spill.Holding{Share: &s.share} }
 
 func (s *Session) notify(notices ...pgerr.Notice) {
 	for _, n := range notices {

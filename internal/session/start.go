@@ -27,6 +27,7 @@ func (s *Session) start(p *Portal) error {
 	if s.settings().readOnly && writes(command) {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", p.planned.Tag)
 	}
+	s.tx.wrote = s.tx.wrote || writes(command)
 	if err := s.enter(p); err != nil {
 		return err
 	}
@@ -55,6 +56,7 @@ func (s *Session) start(p *Portal) error {
 		s.tx.txn = s.db.Begin()
 		err = txn.CommitAndBuild(p.scope.ctx, &p.env.Context, s.notify)
 	}
+	s.logDefinition(p.statement, err)
 	return err
 }
 
@@ -72,7 +74,9 @@ func (s *Session) enter(p *Portal) error {
 	p.definitions = jobs.Definitions{Session: s.own, Catalog: p.planned.catalog}
 	p.env.Sequences, p.env.Indexes, p.env.Definitions = &p.sequences, &p.indexes, &p.definitions
 	p.env.Objects = p.planned.codecs.context.Objects
-	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: now.current.memory}
+	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: s.host.queryMemory(now.current)}
+	p.context.Share, p.context.RowsRead = &s.share, &s.activity.rowsRead
+	p.results.Share, p.env.Results = &s.share, &p.results
 	p.context.Lookups = p.outcome.lookups
 	s.tx.txn.Scanning(p.planned.Scanned)
 	return nil

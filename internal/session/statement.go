@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"pghbase/catalog"
+	"pghbase/exec/spill"
 	"pghbase/internal/function"
 	"pghbase/internal/jobs"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sqltext"
 	"pghbase/internal/types"
 	"pghbase/planner"
 	"pghbase/planner/plan"
@@ -20,6 +22,8 @@ type Statement struct {
 	// SQL is the text that the offsets of errors count in.
 	SQL  string
 	name string
+	// shown is as much of SQL as others get to see.
+	shown string
 	// parsed is nil for an empty statement.
 	parsed *planner.Parsed
 	// params are as declared until the first plan, and then as it found them.
@@ -33,6 +37,11 @@ type Statement struct {
 	// prepared is the start of the transaction that made it.
 	prepared int64
 	runs     atomic.Int64
+	// shape is worked out at the first run.
+	shape sqltext.Shape
+	// text is the charge for its syntax, and constants that for the values which planning computed.
+	text      spill.Holding
+	constants spill.Results
 }
 
 // planned is a plan, what it depends on, and what each use of it would otherwise make again.
@@ -49,7 +58,11 @@ type planned struct {
 	ahead    pipelining
 }
 
-func parse(sql string) ([]*planner.Parsed, error) {
+// parse first charges for the memory that it is going to take.
+func parse(sql string, charge *spill.Holding, kept bool) ([]*planner.Parsed, error) {
+	if err := chargeSyntax(sql, charge, kept); err != nil {
+		return nil, err
+	}
 	if _, _, err := types.TextParser(types.Text.Type(), &types.Context{})(nil, []byte(sql)); err != nil {
 		return nil, err
 	}
@@ -58,7 +71,7 @@ func parse(sql string) ([]*planner.Parsed, error) {
 
 // Prepare parses and plans one statement, and keeps it under a name. The empty
 // name is reused freely. A parameter whose OID is 0 has its type inferred.
-func (s *Session) Prepare(name, sql string, oids []uint32) error {
+func (s *Session) Prepare(name, sql string, oids []uint32) (err error) {
 	s.begin()
 	if name == "" && s.IsUnnamed(sql, oids) {
 		if st, before := s.statements[""], s.statements[""].planned; s.ready(st) == nil && st.planned == before {
@@ -68,14 +81,16 @@ func (s *Session) Prepare(name, sql string, oids []uint32) error {
 	if name == "" {
 		s.CloseStatement("")
 	}
-	parsed, err := parse(sql)
+	st := &Statement{SQL: sql, shown: clip(sql), name: name, declared: slices.Clone(oids), text: s.Holding()}
+	s.announce(st.shown, 0)
+	defer st.releaseIf(&err)
+	parsed, err := parse(sql, &st.text, name != "")
 	if err != nil {
 		return err
 	}
 	if len(parsed) > 1 {
 		return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
 	}
-	st := &Statement{SQL: sql, name: name, declared: slices.Clone(oids)}
 	if len(parsed) == 1 {
 		st.parsed = parsed[0]
 	}
@@ -121,7 +136,10 @@ func (s *Session) Statement(name string) (*Statement, error) {
 func (s *Session) CloseStatement(name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.statements, name)
+	if st := s.statements[name]; st != nil {
+		st.release()
+		delete(s.statements, name)
+	}
 }
 
 // Describe returns the types of a statement's parameters, and its columns: nil if it has no rows.
@@ -194,9 +212,11 @@ func (s *Session) plan(ctx context.Context, st *Statement, catalog *jobs.Catalog
 	var err error
 	if st.parsed != nil {
 		env := s.env(ctx, types.FromTime(time.Now()))
-		env.Objects = p.codecs.context.Objects
+		st.constants.Release()
+		st.constants.Share = &s.share
+		env.Objects, env.Results = p.codecs.context.Objects, &st.constants
 		c := &planner.Context{Catalog: catalog, Env: &env, Params: st.params, Simple: st.simple, Options: v.options, TempSchema: s.own.TempSchema}
-		c.Memory, c.Growth, c.Rights = v.memory, s.tx.txn.Growth, rights
+		c.Memory, c.Growth, c.Rights = s.host.queryMemory(v), s.tx.txn.Growth, rights
 		c.Prepared = func(name string) (*planner.Parsed, []types.Type, error) {
 			named, err := s.Statement(name)
 			if p.fleeting = true; err != nil {

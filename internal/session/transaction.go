@@ -34,7 +34,9 @@ type transaction struct {
 	// script is set while a Query of several statements runs.
 	script bool
 	// queried is set once a statement has read or written.
-	queried    bool
+	queried bool
+	// wrote is set once one has begun to write.
+	wrote      bool
 	savepoints []savepoint
 	// veil is for the errors of writes that are checked after their statement.
 	veil plan.Veil
@@ -77,12 +79,16 @@ func (s *Session) Sync() error {
 	if s.tx.state != implicit {
 		return nil
 	}
+	if s.tx.wrote {
+		defer s.logSlowCommit(time.Now())
+	}
 	return s.commit()
 }
 
 // Fail records an error. It fails a transaction block, and rolls back any other transaction.
 func (s *Session) Fail() {
 	s.ahead = nil
+	s.activity.countError()
 	switch s.tx.state {
 	case implicit:
 		s.rollback()

@@ -22,6 +22,8 @@ func (s *Session) utility(p *Portal, tag *Tag) (handled bool, err error) {
 		return true, s.deallocate(c.Name)
 	case *plan.Discard:
 		return c.What != plan.DiscardTemp, s.discard(c.What)
+	case *plan.Builtin:
+		return true, nil
 	case *plan.Prepare:
 		return true, s.prepare(p.statement, c)
 	case *plan.Declare:

@@ -38,7 +38,7 @@ func (s *Session) listSettings(add system.Add) {
 		reset, source, context := s.initial.get(p), "default", "user"
 		if value != reset {
 			source = "session"
-		} else if reset != p.initial {
+		} else if reset != s.host.defaults.get(p) {
 			source = "client"
 		}
 		syntax := p.apply
@@ -52,7 +52,7 @@ func (s *Session) listSettings(add system.Add) {
 		if syntax.least < syntax.most {
 			least, most = strconv.Itoa(int(syntax.least)), strconv.Itoa(int(syntax.most))
 		}
-		add(p.name, syntax.bare(value), base, p.doc, context, syntax.kind, source, least, most, syntax.choices, syntax.bare(p.initial), syntax.bare(reset))
+		add(p.name, syntax.bare(value), base, p.doc, context, syntax.kind, source, least, most, syntax.choices, syntax.bare(s.host.defaults.get(p)), syntax.bare(reset))
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"pghbase/internal/types"
 )
 
-// Function declares a function that asks the catalog. It is stable, and gives null for a null argument.
+// Function declares a function that asks the catalog. It is stable unless Volatile, and gives null for a null argument.
 type Function struct {
 	// Signatures has a form such as "pg_get_expr(pg_node_tree, oid) text" for each overload, with semicolons between.
 	Signatures string
@@ -18,6 +18,8 @@ type Function struct {
 	Columns string
 	// CalledOnNull has Call see null arguments.
 	CalledOnNull bool
+	// Volatile is for one that has effects.
+	Volatile bool
 	// Doc, Example and Want are those of a function.Func.
 	Doc, Example, Want string
 }
@@ -47,6 +49,9 @@ func Define(functions ...Function) {
 		for signature := range strings.SplitSeq(f.Signatures, ";") {
 			entry := parseSignature(signature)
 			entry.Doc, entry.Example, entry.Want, entry.CalledOnNull = f.Doc, f.Example, f.Want, f.CalledOnNull
+			if f.Volatile {
+				entry.Volatility = function.Volatile
+			}
 			if f.Rows == nil {
 				entry.Scalar = function.Rowwise(f.prepare)
 			} else {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"pghbase/internal/pgerr"
 )
 
 // loadLanes is how many batches a Loader has in flight.
@@ -46,7 +48,8 @@ func (l *Loader) Send(b *Batch) (*Batch, error) {
 		return nil, l.failed.Err()
 	}
 	next.reserve(b)
-	l.flights.Go(func() error {
+	l.flights.Go(func() (err error) {
+		defer pgerr.Catch(&err)
 		// One batch's failure does not cancel the others: their puts would go unanswered.
 		results, err := l.s.Write(l.ctx, b)
 		if err != nil {

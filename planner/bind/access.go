@@ -56,7 +56,7 @@ func (b *binder) allowCommand(command any, tag string) {
 var openFunctions = []string{
 	"clock_timestamp", "timeofday", "random", "gen_random_uuid", "pg_sleep", "pg_advisory_unlock_all", "set_config",
 	"nextval", "currval", "lastval", "setval", "pghbase_indexes", "pghbase_compare_index", "pghbase_audit_index",
-	"pghbase_table_ddl", "pghbase_import_ddl",
+	"pg_cancel_backend", "pg_terminate_backend", "pghbase_table_ddl", "pghbase_import_ddl",
 }
 
 // allowCall checks a function. Those named for HBase read whatever the server hbase can.

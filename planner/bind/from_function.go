@@ -72,7 +72,7 @@ func functionCalls(f *ast.RangeFunction) (calls []*ast.Node) {
 }
 
 // setCall binds a function in FROM as a set-returning call: a plain value is
-// the unnesting of an array of one. A plain array comes back inside ARRAY[].
+// the unnesting of an array of one. A plain array, or void, comes back inside ARRAY[].
 func (b *binder) setCall(n *ast.Node) *expr.Expr {
 	q := b.scope.query
 	before := q.sets
@@ -84,7 +84,7 @@ func (b *binder) setCall(n *ast.Node) *expr.Expr {
 	switch {
 	case isSet:
 		return call
-	case isArray(call.Type):
+	case isArray(call.Type), call.Type.OID == types.Void:
 		return expr.NewCall(function.Syntax.Array, call.Type, call)
 	}
 	return b.call(nowhere, "unnest", expr.NewCall(function.Syntax.Array, b.arrayOf(location(n), call.Type), call))

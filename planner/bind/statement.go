@@ -119,6 +119,8 @@ func (b *binder) statement(n *ast.Node) (any, string) {
 		return &plan.Discard{What: discarded[s.DiscardStmt.Target]}, strings.Replace(s.DiscardStmt.Target.String(), "_", " ", 1)
 	case *ast.Node_UnlistenStmt:
 		return &plan.Discard{What: plan.DiscardChannels}, "UNLISTEN"
+	case *ast.Node_CreateExtensionStmt:
+		return b.createExtension(s.CreateExtensionStmt), "CREATE EXTENSION"
 	case *ast.Node_PrepareStmt:
 		return b.prepare(s.PrepareStmt), "PREPARE"
 	case *ast.Node_ExecuteStmt:

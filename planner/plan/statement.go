@@ -161,3 +161,6 @@ func (s *Statement) Query() *Query {
 	}
 	return nil
 }
+
+// Builtin is CREATE EXTENSION of one that is built in, which leaves nothing to do.
+type Builtin struct{}

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"pghbase/internal/pgerr"
 )
 
 const (
@@ -125,7 +127,7 @@ func sendAll(ctx context.Context, w work, batches []*batch) *failures {
 		known, _ := silent.Load(b.server)
 		err, _ := known.(error)
 		if err == nil && !failed.hopeless() {
-			err = w.send(ctx, b, failed)
+			err = pgerr.Guard(func() error { return w.send(ctx, b, failed) })
 		}
 		if err == nil {
 			return

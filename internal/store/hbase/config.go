@@ -34,9 +34,14 @@ type Config struct {
 	RetryTimeout time.Duration
 	// CallTimeout is how long a live server may take over one call; the default is 60 s.
 	CallTimeout time.Duration
+	// Scanners is how many may be at work on one region server at once; the default is DefaultScanners.
+	Scanners int
 	// Dial opens every connection; the default is net.Dialer's.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
+
+// DefaultScanners leaves some of a region server's 30 handlers for gets and writes.
+const DefaultScanners = 24
 
 const (
 	defaultZooKeeperPort = "2181"
@@ -48,6 +53,7 @@ func (c Config) withDefaults() Config {
 	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, 5*time.Second)
 	c.RetryTimeout = cmp.Or(c.RetryTimeout, 3*time.Minute)
 	c.CallTimeout = cmp.Or(c.CallTimeout, time.Minute)
+	c.Scanners = cmp.Or(c.Scanners, DefaultScanners)
 	if c.Dial == nil {
 		c.Dial = new(net.Dialer).DialContext
 	}

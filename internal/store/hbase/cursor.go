@@ -69,7 +69,7 @@ func (c *cursor) fetch(ctx context.Context, rows int) (*store.Block, error) {
 	c.encode(&r.message, rows)
 	var reply scanReply
 	heldRows, heldBytes := block.Len(), len(block.Data)
-	err := c.region.server.call(ctx, scanMethod, r, block, func(body []byte) error { return reply.parse(body, block, heldBytes) })
+	err := c.call(ctx, r, block, func(body []byte) error { return reply.parse(body, block, heldBytes) })
 	if err == nil {
 		err = c.advance(reply, block)
 	}
@@ -83,6 +83,22 @@ func (c *cursor) fetch(ctx context.Context, rows int) (*store.Block, error) {
 		block, c.held = cutLastRow(block)
 	}
 	return block, nil
+}
+
+// call waits its turn among the scanners that are at work on the server. One that is
+// open but idle has no place there, or two that a join reads could wait for each other.
+// Nor does one that ends with its first reply, which is a lookup.
+func (c *cursor) call(ctx context.Context, r *request, block *store.Block, parse func([]byte) error) error {
+	sv := c.region.server
+	if !c.oneShot {
+		select {
+		case sv.scanning <- struct{}{}:
+			defer func() { <-sv.scanning }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return sv.call(ctx, scanMethod, r, block, parse)
 }
 
 func (c *cursor) advance(reply scanReply, block *store.Block) error {

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 )
 
@@ -29,7 +30,8 @@ func (s *Store) Fingerprint(ctx context.Context, table, family string) (fingerpr
 		var calls errgroup.Group
 		calls.SetLimit(fingerprintCalls)
 		for i, r := range regions {
-			calls.Go(func() error {
+			calls.Go(func() (err error) {
+				defer pgerr.Catch(&err)
 				c := cursor{region: r, scan: scan, oneShot: true, ranges: []store.Range{{Start: r.Start, Stop: append(slices.Clip(r.Start), 0)}}}
 				defer c.close()
 				block, err := c.fetch(ctx, 1)

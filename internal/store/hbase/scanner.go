@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 )
 
@@ -96,7 +97,8 @@ func (s *scanner) Close() {
 }
 
 // fetch returns the next rows, or none at the end.
-func (s *scanner) fetch() fetched {
+func (s *scanner) fetch() (f fetched) {
+	defer pgerr.Catch(&f.err)
 	var r retrier
 	for len(s.scan.Ranges) > 0 {
 		block, err := s.step()

@@ -54,6 +54,8 @@ type server struct {
 	outageEnds time.Time
 
 	gets getQueue
+	// scanning has an item for each scanner that is waiting for a reply.
+	scanning chan struct{}
 }
 
 // call sends a request exactly once. It appends the reply's cells to the block

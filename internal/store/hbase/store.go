@@ -85,7 +85,7 @@ func (s *Store) server(at endpoint) *server {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.servers[at] == nil {
-		s.servers[at] = &server{endpoint: at, config: &s.config, life: s.life, login: s.login}
+		s.servers[at] = &server{endpoint: at, config: &s.config, life: s.life, login: s.login, scanning: make(chan struct{}, s.config.Scanners)}
 	}
 	return s.servers[at]
 }

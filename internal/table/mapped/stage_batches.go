@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pghbase/internal/pgerr"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
 	"pghbase/internal/vector"
@@ -68,7 +69,8 @@ func (b *batch) fetch(ctx context.Context, rows []*stagedRow) (*store.Block, err
 // eachBatch hands the wanted entries that a moment sees to use, several batches
 // at once. After an error it starts no more, and lets those under way finish.
 func (s *stage) eachBatch(at table.Moment, want func(*entry) bool, use func(*batch) error) error {
-	run := func(b *batch) error {
+	run := func(b *batch) (err error) {
+		defer pgerr.Catch(&err)
 		defer b.release()
 		return use(b)
 	}
