@@ -63,6 +63,9 @@ func ChooseName(table string, columns []string, label string, taken func(string)
 	}
 }
 
+// LoadsTable is where the loader records, in each schema, how much of each file it has loaded.
+const LoadsTable = "pghbase_loads"
+
 // Temporary is what a session calls its own schema of temporary tables. The
 // catalog has it under this name, an underscore and a number.
 const Temporary = "pg_temp"

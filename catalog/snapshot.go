@@ -31,12 +31,14 @@ type schema struct {
 	Gateway uint64 `json:",omitempty"`
 }
 
+// PublicSchema is the ID of the schema that every catalog starts with.
+const PublicSchema = 2200
+
 // initial is the catalog before its first change.
 func initial() *Snapshot {
-	const publicID = 2200
 	public := Access{DatabaseOwner, ACL{{DatabaseOwner, DatabaseOwner, Usage | Create, 0}, {Public, DatabaseOwner, Usage, 0}}}
 	return &Snapshot{contents: contents{
-		Schemas:  map[string]*schema{"public": {ID: publicID, Tables: map[string]*Table{}, Access: public, Comment: "standard public schema"}},
+		Schemas:  map[string]*schema{"public": {ID: PublicSchema, Tables: map[string]*Table{}, Access: public, Comment: "standard public schema"}},
 		Roles:    predefinedRoles(),
 		Fixtures: initialFixtures(),
 	}}

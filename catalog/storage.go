@@ -24,7 +24,7 @@ const (
 	// A table's key goes on with its schema, a zero byte and its name.
 	tablePrefix = "table/"
 
-	format = 2
+	format = 1
 	// maxLogged is how many keys the log holds before it starts again.
 	maxLogged = 64
 )
@@ -140,6 +140,16 @@ func (c *Catalog) load(ctx context.Context, known *Snapshot) (*Snapshot, error) 
 	if err != nil {
 		return nil, err
 	}
+	return c.read(ctx, st, known)
+}
+
+// At reads the catalog as a statement's snapshot has it, which may not be the newest.
+func (c *Catalog) At(ctx context.Context, st *txn.Statement) (*Snapshot, error) {
+	return c.read(ctx, st, empty())
+}
+
+// read takes from known, which is no newer than the statement's snapshot, what has not changed.
+func (c *Catalog) read(ctx context.Context, st *txn.Statement, known *Snapshot) (*Snapshot, error) {
 	reader, err := st.Reader(ctx, c.table)
 	if err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ var layers = []string{
 	"internal/jobs internal/usage",
 	"internal/session",
 	"pgwire internal/monitor",
-	"internal/gateway internal/demo internal/load",
+	"internal/gateway internal/demo internal/load internal/dump",
 	"cmd",
 }
 

@@ -8,9 +8,12 @@ import (
 )
 
 type commands struct {
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+
 	Serve  serveCommand  `cmd:"" help:"Serve clients until interrupted."`
 	Demo   demoCommand   `cmd:"" help:"Roll generated logs up into bills, then serve them."`
 	Load   loadCommand   `cmd:"" help:"Load log, CSV or JSON files into a table of a running gateway."`
+	Dump   dumpCommand   `cmd:"" help:"Write a running gateway's definitions, roles and owned tables as a script that psql restores."`
 	Doctor doctorCommand `cmd:"" help:"Check that an HBase cluster can be reached and used, and say what to do if not."`
 }
 
@@ -22,6 +25,7 @@ func main() {
 		kong.Description("SQL over Apache HBase, for any PostgreSQL client. "+
 			"The superuser's password is $"+passwordVariable+" at the first start, or else is generated and printed once."),
 		kong.DefaultEnvars("PGHBASE"),
+		kong.Vars{"version": version()},
 		kong.ShortUsageOnError(),
 		operatingDefaults(),
 		kong.BindTo(ctx, (*context.Context)(nil)))

@@ -90,7 +90,11 @@ func (d *definition) install(def *catalog.Table, sequences []*catalog.Table) err
 		sequence := planned.Clone()
 		column := &def.Columns[def.Ordinal(sequence.Counter.Column)]
 		sequence.ID, sequence.Counter.Table = d.newID(), def.ID
-		sequence.Name = d.FreeName(def.Schema, def.Name, []string{column.Name}, "seq")
+		if sequence.Name == "" {
+			sequence.Name = d.FreeName(def.Schema, def.Name, []string{column.Name}, "seq")
+		} else if d.Taken(def.Schema, sequence.Name) {
+			return nameTaken(sequence.Name)
+		}
 		column.Default, column.Sequences = fmt.Sprintf("nextval(%d)", sequence.ID), []uint32{sequence.ID}
 		d.endow(sequence, def.Owner)
 		d.newStorage(sequence)

@@ -10,6 +10,7 @@ import (
 	"pghbase/exec"
 	"pghbase/internal/pgerr"
 	"pghbase/internal/system"
+	"pghbase/planner/bind"
 	"pghbase/planner/plan"
 )
 
@@ -79,7 +80,10 @@ func (t *Txn) Define(command any, c *exec.Context, searchPath []string) (o Outco
 		return o, err
 	}
 	if d.defined != nil {
-		if err := t.check(ctx, d.defined); err != nil {
+		// One table or folder that has gone must not make a whole dump useless.
+		if err := t.check(ctx, d.defined); err != nil && d.defined.Foreign() && bind.Restoring(c.Env, d.rights) {
+			o.Notices = append(o.Notices, pgerr.Warning(pgerr.From(err).WithWhere("restoring foreign table %q", d.defined.Name)))
+		} else if err != nil {
 			return o, err
 		}
 	}

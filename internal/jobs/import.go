@@ -75,6 +75,7 @@ func planSQL(sql string, c *planner.Context) (*plan.Statement, error) {
 type Definitions struct {
 	Session *Session
 	Catalog *Catalog
+	Txn     *Txn
 }
 
 // Table implements function.Definitions.

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"pghbase/catalog"
 	"pghbase/internal/pgerr"
@@ -22,6 +23,8 @@ type Txn struct {
 	// own is base with the changes applied, or nil if it has to be worked out again.
 	own  *Catalog
 	base *catalog.Snapshot
+	// kept stands in for the newest catalog once keepToSnapshot has set it.
+	kept atomic.Pointer[Catalog]
 
 	// anchor is open from the first change on. So barriers wait for a transaction that may
 	// be left with an old catalog, and one whose gateway is taken for dead cannot commit.
@@ -56,6 +59,8 @@ func (t *Txn) over(base *catalog.Snapshot, err error) (*Catalog, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case len(t.changes) == 0 && t.kept.Load() != nil:
+		return t.kept.Load(), nil
 	case len(t.changes) == 0:
 		return t.db.opened(base), nil
 	case t.own != nil && t.base == base:

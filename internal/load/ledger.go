@@ -10,11 +10,12 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/zeebo/xxh3"
 
+	"pghbase/catalog"
 	"pghbase/internal/pgerr"
 )
 
 const (
-	ledgerName    = "pghbase_loads"
+	ledgerName    = catalog.LoadsTable
 	ledgerVersion = 1
 	// followedTwin marks the rows that are about a followed path, and not a file.
 	followedTwin = -1

@@ -78,6 +78,8 @@ var mainParameters = []parameter{
 		apply: duration(func(v *values) *time.Duration { return &v.options.MaxStaleness })},
 	{name: "pghbase.pushdown", initial: "on", planned: true, doc: "Whether key ranges and filters are sent to the store.",
 		apply: flag(func(v *values, on bool) { v.options.NoPushdown = !on })},
+	{name: "pghbase.restoring", initial: "off", planned: true, apply: flag(nil),
+		doc: "Whether a superuser is restoring a dump, which fills materialized views and may map what is missing."},
 	{name: roleParameter, initial: noRole, apply: anyText(applyRole), doc: "The role whose rights the session has, if not its user."},
 	{name: "search_path", initial: `"$user", public`, planned: true, list: true, names: true, apply: anyText(applySearchPath),
 		doc: "The schemas in which to look for a name that has none."},

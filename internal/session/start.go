@@ -71,7 +71,7 @@ func (s *Session) enter(p *Portal) error {
 	p.env = s.env(p.scope.ctx, max(s.tx.start, types.FromTime(time.Now())))
 	p.sequences = jobs.Sequences{Session: s.own, Catalog: p.planned.catalog, ReadOnly: now.readOnly}
 	p.indexes = jobs.Indexes{Session: s.own, Catalog: p.planned.catalog, Statement: p.reading}
-	p.definitions = jobs.Definitions{Session: s.own, Catalog: p.planned.catalog}
+	p.definitions = jobs.Definitions{Txn: s.tx.txn, Session: s.own, Catalog: p.planned.catalog}
 	p.env.Sequences, p.env.Indexes, p.env.Definitions = &p.sequences, &p.indexes, &p.definitions
 	p.env.Objects = p.planned.codecs.context.Objects
 	p.context = exec.Context{Env: &p.env, Params: p.params, Txn: s.tx.txn.Txn, Options: now.current.options, Memory: s.host.queryMemory(now.current)}

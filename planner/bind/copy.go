@@ -3,6 +3,7 @@ package bind
 import (
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"pghbase/catalog"
 	"pghbase/internal/format"
 	"pghbase/internal/pgerr"
 	"pghbase/planner/plan"
@@ -61,6 +62,7 @@ func (b *binder) copy(s *ast.CopyStmt) *plan.Query {
 func (b *binder) copyable(s *ast.CopyStmt) {
 	switch t := b.lookup(s.Relation); {
 	case t == nil || t.Def().Foreign() || t.Def().Object() == "table":
+	case t.Def().Kind == catalog.Owned && Restoring(b.Env, b.Rights):
 	case s.IsFrom:
 		b.fail(nowhere, pgerr.WrongObjectType, "cannot copy to %s %q", t.Def().Object(), t.Def().Name)
 	default:

@@ -37,7 +37,8 @@ func (b *binder) createAs(s *ast.CreateTableAsStmt) (*plan.CreateTable, string) 
 		b.fail(nowhere, pgerr.WrongObjectType, "prepared statement is not a SELECT")
 		return c, tag
 	}
-	b.unread = s.Into.SkipData
+	// A dump has a materialized view's rows, which its query might no longer give.
+	b.unread = s.Into.SkipData || s.Objtype != ast.ObjectType_OBJECT_TABLE && Restoring(b.Env, b.Rights)
 	if s.Objtype == ast.ObjectType_OBJECT_TABLE {
 		c.Fill = b.topQuery(query)
 	} else {
@@ -48,7 +49,7 @@ func (b *binder) createAs(s *ast.CreateTableAsStmt) (*plan.CreateTable, string) 
 		}
 	}
 	b.resultColumns(c.Table, c.Fill, s.Into.ColNames, "too many column names were specified")
-	if s.Into.SkipData {
+	if b.unread {
 		c.Fill = nil
 	}
 	return c, tag

@@ -45,9 +45,14 @@ func (b *binder) sequenceOptions(def *catalog.Table, list []*ast.Node) {
 		if options[option.Defname] != nil || option.Defname == "as" && isNew && c.Identity {
 			b.fail(option.Location, pgerr.SyntaxError, "conflicting or redundant options")
 		}
+		if options[option.Defname] = option; option.Defname == "sequence_name" && isNew && c.Identity {
+			name := b.dottedName(words(option.Arg.GetList().Items))
+			b.refuse(option.Location, feature{"an identity sequence outside its table's schema", name.Schema != "" && name.Schema != def.Schema})
+			def.Name = name.Name
+			continue
+		}
 		b.refuse(option.Location, feature{"the sequence option " + strings.ToUpper(option.Defname), !slices.Contains(
 			[]string{"as", "increment", "minvalue", "maxvalue", "start", "restart", "cache", "cycle", "owned_by"}, option.Defname)})
-		options[option.Defname] = option
 	}
 	// set takes an option's number. One without, or none in a new sequence, gives the default.
 	set := func(field *int64, name string, fallback int64) {

@@ -184,7 +184,7 @@ func (b *binder) writable(def *catalog.Table) {
 	switch {
 	case def.Kind == catalog.View:
 		b.report(nowhere, pgerr.Unsupported("writing to view %q", def.Name).WithHint("Write to the tables that it reads."))
-	case def.Kind == catalog.Sequence, def.Query != nil && !b.Refreshing:
+	case def.Kind == catalog.Sequence, def.Query != nil && !b.Refreshing && !Restoring(b.Env, b.Rights):
 		b.fail(nowhere, pgerr.WrongObjectType, "cannot change %s %q", def.Object(), def.Name)
 	}
 }
