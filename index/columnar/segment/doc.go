@@ -4,7 +4,7 @@
 // Every column comes down to streams of integers (ints.go), which are bit-packed,
 // delta-coded or run-length coded, and for text to one string or a dictionary
 // (strings.go). The package does no I/O. Start at [Builder] and [Decode];
-// docs/columnar.md has the layout.
+// docs/stored-formats.md has the layout.
 package segment
 
 import (
