@@ -7,10 +7,13 @@ PYTHON := integration/clients/python
 LINT_VERSION := 2.15.0
 LINT := $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/golangci-lint
 
-.PHONY: build test test-hbase-2.5 chaos servers hbase bench tpch soak superset lint $(SERVERS) $(BENCH)
+.PHONY: build dist test test-hbase-2.5 chaos servers hbase bench tpch soak superset lint $(SERVERS) $(BENCH)
 
 build:
 	go build -o bin/pghbase ./cmd/pghbase
+
+dist:
+	scripts/dist
 
 test: $(SERVERS)
 	scripts/require java maven postgres kerberos python odbc
