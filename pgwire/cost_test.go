@@ -180,6 +180,8 @@ func idleConnections(b *testing.B, sslmode string) {
 	for range 1000 {
 		roundTrip(b, hijack(b, url).Conn, "P s|SELECT v, count(*) FROM t WHERE k >= $1 GROUP BY v ORDER BY v", "B |s|2", "E", "S")()
 	}
+	b.ReportMetric(resident(), "MB-at-once")
+	time.Sleep(12 * time.Second) // for the gateway to find that it is idle
 	after := resident()
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(after, "MB-resident")

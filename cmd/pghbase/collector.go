@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 )
 
 // minGarbage is how much garbage may gather however small the heap is.
@@ -27,4 +28,21 @@ func paceCollector() {
 func growthPercent(live uint64) int {
 	const smallestHeap = 4 << 20 // the runtime takes any heap for at least this
 	return int(max(50, 100*minGarbage/max(live, smallestHeap)))
+}
+
+// trimWhenQuiet gives garbage back to the system once work has stopped, which the
+// runtime alone takes minutes over. It never returns.
+func trimWhenQuiet() {
+	const pause, trickle = 5 * time.Second, 1 << 20
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	var before, trimmed uint64
+	for range time.Tick(pause) {
+		metrics.Read(allocated)
+		now := allocated[0].Value.Uint64()
+		if now-before < trickle && now-trimmed > minGarbage {
+			debug.FreeOSMemory()
+			trimmed = now
+		}
+		before = now
+	}
 }

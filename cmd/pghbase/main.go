@@ -19,6 +19,7 @@ type commands struct {
 
 func main() {
 	paceCollector()
+	go trimWhenQuiet()
 	ctx := untilSignal()
 	cli := kong.Parse(&commands{},
 		kong.Name("pghbase"),
