@@ -192,7 +192,7 @@ func TestReadersAgreeHoweverFarBehind(t *testing.T) {
 }
 
 func TestUnreadableCatalogIsRefused(t *testing.T) {
-	for value, want := range map[string]pgerr.Code{"\x03{}": pgerr.ObjectNotInPrerequisiteState, "\x02{": pgerr.DataCorrupted, "\x02{}": pgerr.DataCorrupted} {
+	for value, want := range map[string]pgerr.Code{"\x02{}": pgerr.ObjectNotInPrerequisiteState, "\x01{": pgerr.DataCorrupted, "\x01{}": pgerr.DataCorrupted} {
 		s := newStore(t)
 		c := open(t, s)
 		tx := c.gateway.Begin()
