@@ -33,6 +33,8 @@ func TestDDLMakesTheSameTableAgain(t *testing.T) {
 		s.want(drop+strings.Join(ddl, "")+show, ddl...)
 		s.run(drop + "SELECT")
 	}
+	s.run("CREATE VIEW v AS SELECT n FROM base; ALTER TABLE base RENAME TO moved")
+	s.wantPhrases(s.run("SELECT pghbase_table_ddl('v')"), "FROM moved")
 	s.wantError("SELECT pghbase_table_ddl('absent')", "42P01")
 }
 

@@ -12,20 +12,12 @@ import (
 	"pghbase/internal/types"
 )
 
-// DDL returns the statement that creates a table of any kind, with its constraints
+// DDL returns the statement that creates a table or a sequence, with its constraints
 // but not its other indexes. byID finds the sequences that its defaults use.
 func DDL(def *catalog.Table, byID func(uint32) *catalog.Table) string {
-	head := "CREATE " + strings.ToUpper(def.Object()) + " " + qualified(def)
-	switch {
-	case def.Counter != nil:
+	head := createHead(def)
+	if def.Counter != nil {
 		return fmt.Sprintf("%s AS %s %s;", head, def.Counter.Type.Type(), counterClauses(def.Counter))
-	case def.Query != nil:
-		names := make([]string, len(def.Columns))
-		for i, c := range def.Columns {
-			names[i] = c.Name
-		}
-		query := nameSequences(def.Query.SQL, def.Query.Sequences, byID)
-		return head + " " + nameList(names) + optionList(" WITH", " = ", def.Options) + " AS " + query + ";"
 	}
 	var lines []string
 	for _, c := range def.Columns {
@@ -36,6 +28,22 @@ func DDL(def *catalog.Table, byID func(uint32) *catalog.Table) string {
 		return head + body + " SERVER " + string(def.Kind) + optionList(" OPTIONS", " ", def.Options) + ";"
 	}
 	return head + body + optionList(" WITH", " = ", def.Options) + ";"
+}
+
+// ViewDDL is DDL for either kind of view. It takes the query as it prints today, since the stored one has the names of its time.
+func ViewDDL(def *catalog.Table, query string) string {
+	names := make([]string, len(def.Columns))
+	for i, c := range def.Columns {
+		names[i] = c.Name
+	}
+	if query = strings.TrimSuffix(strings.TrimSpace(query), ";"); def.Query.Unpopulated {
+		query += "\n  WITH NO DATA"
+	}
+	return createHead(def) + " " + nameList(names) + optionList(" WITH", " = ", def.Options) + " AS " + query + ";"
+}
+
+func createHead(def *catalog.Table) string {
+	return "CREATE " + strings.ToUpper(def.Object()) + " " + qualified(def)
 }
 
 func qualified(def *catalog.Table) string {

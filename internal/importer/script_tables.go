@@ -64,7 +64,7 @@ func (s *script) createTables() {
 	}
 	for _, t := range s.tables {
 		if t.Query != nil {
-			s.createView(t)
+			s.add("%s", ViewDDL(t, s.db.ViewQuery(t)))
 		}
 	}
 	for _, t := range s.tables {
@@ -104,15 +104,6 @@ func (s *script) firstRule(id uint32) *catalog.Table {
 		c.Min, c.Start, c.Max = 1, 1, 2
 	}
 	return sequence
-}
-
-func (s *script) createView(t *catalog.Table) {
-	printed := t.Clone()
-	printed.Query = &catalog.Query{SQL: strings.TrimSuffix(strings.TrimSpace(s.db.ViewQuery(t)), ";")}
-	if t.Query.Unpopulated {
-		printed.Query.SQL += "\n  WITH NO DATA"
-	}
-	s.add("%s", DDL(printed, nil))
 }
 
 func (s *script) placeSequences() error {

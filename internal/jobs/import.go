@@ -8,6 +8,7 @@ import (
 	"pghbase/internal/function"
 	"pghbase/internal/importer"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/system"
 	"pghbase/internal/types"
 	"pghbase/planner"
 	"pghbase/planner/bind"
@@ -89,7 +90,13 @@ func (s *Definitions) Table(env *function.Env, text string) (string, error) {
 	if at < 0 {
 		return "", pgerr.New(pgerr.UndefinedTable, "relation %q does not exist", name)
 	}
-	return importer.DDL(s.Catalog.Snapshot.Table(schemas[at], name), s.Catalog.ByID), nil
+	def := s.Catalog.Snapshot.Table(schemas[at], name)
+	if def.Query == nil {
+		return importer.DDL(def, s.Catalog.ByID), nil
+	}
+	seen := *env.Objects.(*system.Context)
+	seen.Env = env
+	return importer.ViewDDL(def, seen.ViewQuery(def)), nil
 }
 
 // Import implements function.Definitions.

@@ -194,10 +194,15 @@ func (s *Session) checkedSetting(c plan.RoleSetting) (*plan.RoleSetting, error) 
 	if err != nil {
 		return nil, err
 	}
-	if c.Name = p.name; c.Values == nil {
+	var text string
+	switch c.Name = p.name; {
+	case c.Current:
+		text, err = s.Setting(c.Name)
+	case c.Values == nil:
 		return &c, nil
+	default:
+		text, err = p.join(c.Values)
 	}
-	text, err := p.join(c.Values)
 	if err == nil {
 		_, err = s.settings().current.with(p, text)
 	}
