@@ -1,0 +1,1 @@
+CREATE TABLE logs (ts timestamptz, client inet, method text, status int);
