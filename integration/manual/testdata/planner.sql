@@ -3,3 +3,4 @@ CREATE TABLE payment (id bigint PRIMARY KEY, amount numeric) WITH (columnar = of
 CREATE TABLE refund (id bigint PRIMARY KEY, payment bigint, reason int) WITH (columnar = off);
 INSERT INTO payment SELECT i, i % 100 FROM generate_series(1, 26000) i;
 INSERT INTO refund SELECT i, i * 13, i % 5 FROM generate_series(1, 2000) i;
+ANALYZE;
