@@ -45,8 +45,10 @@ func List(fsys fs.FS, paths ...string) ([]File, error) {
 func expand(fsys fs.FS, glob string) ([]string, error) {
 	if !strings.ContainsAny(glob, "*?[") {
 		return []string{glob}, nil
-	} else if _, err := fs.Lstat(fsys, glob); !errors.Is(err, fs.ErrNotExist) {
+	} else if _, err := fs.Lstat(fsys, glob); err == nil {
 		return []string{glob}, nil
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, OpenError(glob, err)
 	}
 	glob = path.Clean(glob)
 	strict := &strictFS{FS: fsys}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func ask[T any](f *FS, name string, request func(*hdfs.Client, string) (T, error
 	if !f.Holds(name) {
 		return answer, fs.ErrPermission
 	}
-	for range 2 {
+	for attempt := range 2 {
 		var client *hdfs.Client
 		if client, err = f.connect(); err != nil {
 			break
@@ -43,6 +44,8 @@ func ask[T any](f *FS, name string, request func(*hdfs.Client, string) (T, error
 				return answer, fs.ErrPermission
 			}
 			break
+		} else if errors.Is(err, os.ErrDeadlineExceeded) && attempt == 0 {
+			continue // This client now tries the next name node. A new one would wait for the same again.
 		}
 		f.mu.Lock()
 		f.drop(client)
