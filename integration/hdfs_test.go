@@ -6,45 +6,19 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/user"
 	"path"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
-
-	hadoop "github.com/colinmarc/hdfs/v2"
 
 	"pghbase/internal/hdfs"
 	"pghbase/internal/kerberos"
 	"pghbase/internal/testenv"
-	"pghbase/internal/testenv/servers"
 )
 
-// putOnHDFS writes a file in blocks so small that reading crosses many.
-func putOnHDFS(t *testing.T, client *hadoop.Client, name string, content []byte, mode os.FileMode) {
-	t.Helper()
-	noError(t, client.MkdirAll(path.Dir(name), 0o755))
-	w, err := client.CreateFile(name, 1, 256<<10, mode)
-	noError(t, err)
-	_, err = bytes.NewReader(content).WriteTo(w) // A write of no bytes would start a block that never ends.
-	noError(t, err)
-	for err = w.Close(); hadoop.IsErrReplicating(err); err = w.Close() {
-		time.Sleep(20 * time.Millisecond)
-	}
-	noError(t, err)
-}
-
 func TestBillingFromHDFS(t *testing.T) {
-	cluster, err := servers.StartHDFS(t.Context(), servers.HDFSConfig{Dir: t.TempDir()})
-	noError(t, err)
-	defer cluster.Stop()
-	me, err := user.Current()
-	noError(t, err)
-	admin, err := hadoop.NewClient(hadoop.ClientOptions{Addresses: []string{cluster.Address}, User: me.Username})
-	noError(t, err)
-	defer admin.Close()
-
+	cluster := testenv.HDFS(t)
+	var err error
 	local := t.TempDir()
 	calls := writeAPILogs(t, local)
 	logs := map[string][]byte{}
@@ -61,9 +35,9 @@ func TestBillingFromHDFS(t *testing.T) {
 		"nuage/logs/_SUCCESS": []byte("x"), "nuage/logs/next.tsv._COPYING_": []byte("x"), "nuage/logs/empty": nil,
 		"bad.tsv": append(bytes.Clone(logs["EU"]), "soon\ta\tb\tc\td\te\n"...), "../other/a.tsv": logs["EU"][:1000],
 	} {
-		putOnHDFS(t, admin, path.Join("/user/vagrant", name), content, 0o644)
+		cluster.Put(path.Join("/user/vagrant", name), content, 0o644)
 	}
-	putOnHDFS(t, admin, "/user/vagrant/private.tsv", []byte("x"), 0o600)
+	cluster.Put("/user/vagrant/private.tsv", []byte("x"), 0o600)
 
 	kdc := testenv.KDC(t)
 	testenv.Keytab(t, kdc, "nn/localhost")

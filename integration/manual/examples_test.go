@@ -3,7 +3,6 @@ package manual
 import (
 	"errors"
 	"io/fs"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
 	"pghbase/internal/hdfs"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -33,7 +33,11 @@ func TestExamplesRun(t *testing.T) {
 		name := strings.ToLower(strings.TrimSuffix(filepath.Base(p.path), ".md"))
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			g := gatewaytest.Start(t, gateway.Config{Files: "testdata/files", HDFS: unusedHDFS(t), ManualAnalyze: true, ManualRefresh: true})
+			config := gateway.Config{Files: "testdata/files", ManualAnalyze: true, ManualRefresh: true}
+			if name == "files" {
+				config.HDFS = startHDFS(t)
+			}
+			g := gatewaytest.Start(t, config)
 			if given, err := os.ReadFile("testdata/" + name + ".sql"); !errors.Is(err, fs.ErrNotExist) {
 				check(t, err)
 				run(t, psql(t, g.URL()), string(given))
@@ -55,7 +59,7 @@ func TestTheReadmesExampleBillsTwoMonths(t *testing.T) {
 	files := t.TempDir()
 	check(t, os.Mkdir(filepath.Join(files, "logs"), 0o755))
 	check(t, os.WriteFile(filepath.Join(files, "logs", "eu.tsv"), []byte(log), 0o644))
-	g := gatewaytest.Start(t, gateway.Config{Store: gatewaytest.HBaseStore(t), Files: files})
+	g := gatewaytest.Start(t, gateway.Config{Store: hbasetest.Open(t), Files: files})
 
 	blocks := readPage(t, "README.md").blocks
 	script := blocks[slices.IndexFunc(blocks, func(b block) bool { return b.language == "sql" })].text
@@ -77,14 +81,13 @@ func TestBlocksNameTheirLanguage(t *testing.T) {
 	}
 }
 
-// unusedHDFS lets a page define a table on HDFS, which connects to nothing until it is read.
-func unusedHDFS(t *testing.T) *hdfs.FS {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+// startHDFS has the one file that the page on files reads there.
+func startHDFS(t *testing.T) *hdfs.FS {
+	cluster := testenv.HDFS(t)
+	cluster.Put("/logs/web/access.log", []byte(`10.0.0.1 - - [01/Feb/2024:10:30:00 +0100] "GET / HTTP/1.1" 200 512`+"\n"), 0o644)
+	hadoop, err := hdfs.New(hdfs.Config{Address: cluster.Address, User: "pghbase"})
 	check(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
-	hadoop, err := hdfs.New(hdfs.Config{Address: listener.Addr().String(), User: "pghbase"})
-	check(t, err)
-	t.Cleanup(func() { hadoop.Close() })
+	t.Cleanup(hadoop.Close)
 	return hadoop
 }
 

@@ -9,9 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"pghbase/internal/gateway"
-	"pghbase/internal/store"
 	"pghbase/internal/store/embedded"
-	"pghbase/internal/store/hbase"
 	"pghbase/internal/testenv"
 )
 
@@ -35,17 +33,6 @@ func Start(t testing.TB, c gateway.Config) *gateway.Gateway {
 func MemoryStore(t testing.TB) *embedded.Store {
 	t.Helper()
 	s, err := embedded.OpenInMemory()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
-	return s
-}
-
-// HBaseStore returns a client of the test HBase that lasts until the test ends.
-func HBaseStore(t testing.TB) store.Store {
-	t.Helper()
-	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
 	if err != nil {
 		t.Fatal(err)
 	}
