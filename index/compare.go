@@ -187,29 +187,18 @@ func (c *comparison) checkRows(w *worker, rows *vector.Batch) error {
 
 // checkEntries looks for the rows of some entries.
 func (c *comparison) checkEntries(w *worker, stored []txn.Version, keys [][]byte) error {
-	f, err := c.ix.newFetcher(w.ctx, c.ix.rowRequest(c.tx))
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	rows, err := f.Fetch(keys)
-	if err != nil {
-		return err
-	}
-	entries, err := w.entries(rows)
-	if err != nil {
-		return err
-	}
-	positions := make(map[string]int32, rows.Len())
-	for _, i := range rows.Sel {
-		positions[string(w.keys.Bytes[i])] = i
-	}
-	for n, v := range stored {
-		if i, exists := positions[string(keys[n])]; !exists || !bytes.Equal(entries[i].Key, v.Key) && !c.inTail(rows, i) {
-			c.add(Extra, keys[n], v.Key, v.Value)
+	return w.fetch(c.tx, keys, func(rows *vector.Batch, entries []owned.Entry) error {
+		positions := make(map[string]int32, rows.Len())
+		for _, i := range rows.Sel {
+			positions[string(w.keys.Bytes[i])] = i
 		}
-	}
-	return c.full()
+		for n, v := range stored {
+			if i, exists := positions[string(keys[n])]; !exists || !bytes.Equal(entries[i].Key, v.Key) && !c.inTail(rows, i) {
+				c.add(Extra, keys[n], v.Key, v.Value)
+			}
+		}
+		return c.full()
+	})
 }
 
 // eachEntry visits the stored entries in a range, a batch at a time, with their rows' keys.

@@ -71,6 +71,24 @@ func (ix *Index) newWorker(ctx context.Context, tx *table.Txn) (w *worker, err e
 	return w, err
 }
 
+// fetch reads the rows of some keys, and hands them to use with their entries.
+func (w *worker) fetch(tx *table.Txn, keys [][]byte, use func(rows *vector.Batch, entries []owned.Entry) error) error {
+	f, err := w.ix.newFetcher(w.ctx, w.ix.rowRequest(tx))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	rows, err := f.Fetch(keys)
+	if err != nil {
+		return err
+	}
+	entries, err := w.entries(rows)
+	if err != nil {
+		return err
+	}
+	return use(rows, entries)
+}
+
 // entries returns, by position, those of rows that have the columns of rowRequest.
 func (w *worker) entries(rows *vector.Batch) ([]owned.Entry, error) {
 	for i, ordinal := range w.ix.watched {

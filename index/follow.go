@@ -216,28 +216,20 @@ func (w *worker) replaceEntries(tx *table.Txn, tokens *vector.Batch) error {
 		keys[n] = store.Row(tokens.Cols[0].Bytes[i]).Key()
 		noteKeys[n] = w.ix.memo.appendNoteKey(nil, keys[n])
 	}
-	f := w.ix.mapped.NewFetcher(w.ctx, w.ix.rowRequest(tx))
-	defer f.Close()
-	rows, err := f.Fetch(keys)
-	if err != nil {
-		return err
-	}
-	entries, err := w.entries(rows)
-	if err != nil {
-		return err
-	}
-	// The memo and the entries are in one HBase table.
-	notes, err := w.stored.Get(w.ctx, noteKeys)
-	position := 0
-	for n := 0; n < len(keys) && err == nil; n++ {
-		var e owned.Entry
-		if position < rows.Len() && bytes.Equal(w.keys.Bytes[position], keys[n]) {
-			e = entries[position]
-			position++
+	return w.fetch(tx, keys, func(rows *vector.Batch, entries []owned.Entry) error {
+		// The memo and the entries are in one HBase table.
+		notes, err := w.stored.Get(w.ctx, noteKeys)
+		position := 0
+		for n := 0; n < len(keys) && err == nil; n++ {
+			var e owned.Entry
+			if position < rows.Len() && bytes.Equal(w.keys.Bytes[position], keys[n]) {
+				e = entries[position]
+				position++
+			}
+			w.replaceEntry(noteKeys[n], next(&notes, n), e)
 		}
-		w.replaceEntry(noteKeys[n], next(&notes, n), e)
-	}
-	return err
+		return err
+	})
 }
 
 // replaceEntry takes a row's stored note, which may be nil, and its entry, which may have no key.

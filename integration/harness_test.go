@@ -1,8 +1,6 @@
 package integration
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +12,7 @@ import (
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
 	"pghbase/internal/store"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 	"pghbase/internal/types"
 )
@@ -34,20 +32,12 @@ func onHBase(t testing.TB) *site {
 	return newSite(t, openHBase(t))
 }
 
+var openHBase = hbasetest.Open
+
 // onEmbedded starts a gateway on an empty embedded store.
 func onEmbedded(t testing.TB) *site {
 	t.Helper()
 	return newSite(t, gatewaytest.MemoryStore(t))
-}
-
-func openHBase(t testing.TB) store.Store {
-	t.Helper()
-	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
-	return s
 }
 
 func newSite(t testing.TB, s store.Store) *site {
@@ -96,35 +86,14 @@ type answer struct {
 }
 
 // ask fails the test only if the connection does.
-func (c *client) ask(sql string) (a answer) {
+func (c *client) ask(sql string) answer {
 	c.t.Helper()
-	results := c.PgConn().Exec(context.Background(), sql)
-	for results.NextResult() {
-		a = answer{}
-		reader := results.ResultReader()
-		for _, f := range reader.FieldDescriptions() {
-			a.fields = append(a.fields, fmt.Sprintf("%s %s", f.Name, types.Type{OID: types.OID(f.DataTypeOID), Mod: f.TypeModifier + 1}))
-		}
-		for reader.NextRow() {
-			a.rows = append(a.rows, rowText(reader.Values()))
-		}
-		tag, _ := reader.Close() // the error comes again below
-		a.tag = tag.String()
-	}
-	if err := results.Close(); err != nil && !errors.As(err, &a.err) {
-		c.t.Fatalf("%s: %v", sql, err)
+	got := testenv.Ask(c.t, c.PgConn(), sql)
+	a := answer{rows: got.Lines(), tag: got.Tag, err: got.Err}
+	for _, f := range got.Fields {
+		a.fields = append(a.fields, fmt.Sprintf("%s %s", f.Name, types.Type{OID: types.OID(f.DataTypeOID), Mod: f.TypeModifier + 1}))
 	}
 	return a
-}
-
-func rowText(values [][]byte) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		if texts[i] = string(value); value == nil {
-			texts[i] = "NULL"
-		}
-	}
-	return strings.Join(texts, "|")
 }
 
 // run returns the rows of a query that must succeed. With args, sql is a format.

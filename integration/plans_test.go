@@ -17,6 +17,6 @@ func TestPlans(t *testing.T) {
 		if *rewrite {
 			recordAnswers(t, path, onEmbedded(t).connect(t))
 		}
-		checkCases(onEmbedded(t).connect(t), path, readCases(t, path))
+		checkCases(onEmbedded(t).connect(t), readCases(t, path))
 	}
 }

@@ -15,6 +15,7 @@ package integration
 // are sorted unless the statement has an ORDER BY outside all brackets.
 //
 // A script runs on owned tables and then, unless its name starts with owned_, on mapped ones.
+// One that begins with `-- Fixture: NAME` runs after testdata/sql/fixtures/NAME.sql.
 
 import (
 	"flag"
@@ -31,6 +32,7 @@ var rewrite = flag.Bool("rewrite", false, "write the expected answers into the t
 type sqlCase struct {
 	// text is the statement with the comments before it.
 	text, want string
+	path       string
 	line       int
 }
 
@@ -45,18 +47,18 @@ func TestSQL(t *testing.T) {
 				recordAnswers(t, path, postgres(t))
 			}
 			cases := readCases(t, path)
-			t.Run("postgres", func(t *testing.T) { checkCases(postgres(t), path, cases) })
-			t.Run("owned", func(t *testing.T) { checkCases(onHBase(t).connect(t), path, cases) })
+			t.Run("postgres", func(t *testing.T) { checkCases(postgres(t), cases) })
+			t.Run("owned", func(t *testing.T) { checkCases(onHBase(t).connect(t), cases) })
 			if !strings.HasPrefix(filepath.Base(path), "owned_") {
 				t.Run("mapped", func(t *testing.T) {
 					s := onHBase(t)
-					checkCases(s.connect(t), path, s.mapTables(cases))
+					checkCases(s.connect(t), s.mapTables(cases))
 				})
 			}
 			t.Run("no shortcuts", func(t *testing.T) {
 				c := onEmbedded(t).connect(t)
 				c.run("SET pghbase.pushdown = off; SET work_mem = '1MB'")
-				checkCases(c, path, cases)
+				checkCases(c, cases)
 			})
 		})
 	}
@@ -77,10 +79,10 @@ func (s *site) mapTables(cases []sqlCase) (mapped []sqlCase) {
 	return mapped
 }
 
-func checkCases(c *client, path string, cases []sqlCase) {
+func checkCases(c *client, cases []sqlCase) {
 	for _, each := range cases {
 		if a := c.ask(each.text); a.recorded(each.text) != each.want {
-			c.t.Errorf("%s:%d: %s\n--- got (%v)\n%s\n--- want\n%s", path, each.line, each.text, a.err, a.recorded(each.text), each.want)
+			c.t.Errorf("%s:%d: %s\n--- got (%v)\n%s\n--- want\n%s", each.path, each.line, each.text, a.err, a.recorded(each.text), each.want)
 		}
 	}
 }
@@ -102,10 +104,16 @@ func (a answer) recorded(sql string) string {
 	return blankLine.ReplaceAllString(a.String(), "(empty)")
 }
 
+var fixtureLine = regexp.MustCompile(`^-- Fixture: (\w+)\n`)
+
+// readCases returns those of a script's fixture, and then its own.
 func readCases(t *testing.T, path string) (cases []sqlCase) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if name := fixtureLine.FindSubmatch(data); name != nil {
+		cases = readCases(t, fmt.Sprintf("testdata/sql/fixtures/%s.sql", name[1]))
 	}
 	lines := strings.Split(string(data), "\n")
 	var statement []string
@@ -116,7 +124,7 @@ func readCases(t *testing.T, path string) (cases []sqlCase) {
 		if statement = append(statement, lines[i]); !strings.HasSuffix(lines[i], ";") || strings.HasPrefix(lines[i], "--") {
 			continue
 		}
-		c := sqlCase{text: strings.Join(statement, "\n"), line: i + 1}
+		c := sqlCase{text: strings.Join(statement, "\n"), path: path, line: i + 1}
 		if i+1 < len(lines) && lines[i+1] == "----" {
 			start := i + 2
 			for i = start; i < len(lines) && lines[i] != ""; {
@@ -135,7 +143,9 @@ func readCases(t *testing.T, path string) (cases []sqlCase) {
 func recordAnswers(t *testing.T, path string, from *client) {
 	var records []string
 	for _, c := range readCases(t, path) {
-		records = append(records, fmt.Sprintf("%s\n----\n%s\n", c.text, from.ask(c.text).recorded(c.text)))
+		if answer := from.ask(c.text).recorded(c.text); c.path == path {
+			records = append(records, fmt.Sprintf("%s\n----\n%s\n", c.text, answer))
+		}
 	}
 	if err := os.WriteFile(path, []byte(strings.Join(records, "\n")), 0o644); err != nil {
 		t.Fatal(err)

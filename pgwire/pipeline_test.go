@@ -14,7 +14,7 @@ import (
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
 	"pghbase/internal/store"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -51,11 +51,7 @@ func (s *countingStore) GetThenIncrement(ctx context.Context, read store.Read, r
 
 // onHBase returns a client of a gateway that has an empty table of each kind.
 func onHBase(t testing.TB) (*pgx.Conn, *countingStore) {
-	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
+	s := hbasetest.Open(t)
 	counted := &countingStore{Store: s}
 	url := gatewaytest.Start(t, gateway.Config{Store: counted, ManualAnalyze: true}).URL()
 	run(t, url, `CREATE TABLE owned (a int, k text, v text, PRIMARY KEY (a, k)); CREATE INDEX ON owned (v);

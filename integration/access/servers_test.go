@@ -9,7 +9,7 @@ import (
 
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -26,11 +26,7 @@ func newCluster(t *testing.T) *cluster {
 		t.Fatal(err)
 	}
 	start := func() *gateway.Gateway {
-		s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = s.Close() })
+		s := hbasetest.Open(t)
 		return gatewaytest.Start(t, gateway.Config{Store: s, Namespace: c.own, Files: files, ManualAnalyze: true})
 	}
 	first, second := start(), start()

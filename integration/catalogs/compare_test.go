@@ -78,7 +78,7 @@ func TestBinaryForms(t *testing.T) {
 				if sent.Err != nil {
 					t.Fatalf("%s of %q: %v", sql, text, sent.Err)
 				}
-				back := s.collect(s.PgConn().ExecParams(t.Context(), sql, sent.Rows[0], nil, []int16{1}, nil))
+				back := s.describe(testenv.ReadAnswer(s.PgConn().ExecParams(t.Context(), sql, sent.Rows[0], nil, []int16{1}, nil)))
 				return append(back.lines(true), hex.EncodeToString(sent.Rows[0][0]))
 			}
 			same(t, name+" "+text, trip(ours), trip(pg))

@@ -1,8 +1,6 @@
 package catalogs
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -15,7 +13,7 @@ import (
 
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -38,11 +36,7 @@ func onEmbedded(t testing.TB) *server {
 }
 
 func onHBase(t testing.TB) *server {
-	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
+	s := hbasetest.Open(t)
 	return connect(t, gatewaytest.Start(t, gateway.Config{Store: s, Password: "test", ManualAnalyze: true}).URL())
 }
 
@@ -73,34 +67,19 @@ type answer struct {
 }
 
 // ask fails the test only if the connection does.
-func (s *server) ask(sql string) (a answer) {
+func (s *server) ask(sql string) answer {
 	s.t.Helper()
-	results := s.PgConn().Exec(context.Background(), sql)
-	for results.NextResult() {
-		a = s.collect(results.ResultReader())
-	}
-	if err := results.Close(); err != nil && !errors.As(err, &a.err) {
-		s.t.Fatalf("%s: %v", sql, err)
-	}
-	return a
+	return s.describe(testenv.Ask(s.t, s.PgConn(), sql))
 }
 
-func (s *server) collect(reader *pgconn.ResultReader) (a answer) {
-	for _, f := range reader.FieldDescriptions() {
+func (s *server) describe(got testenv.Answer) answer {
+	a := answer{tag: got.Tag, err: got.Err}
+	for _, f := range got.Fields {
 		a.fields = append(a.fields, fmt.Sprint(f.Name, " ", f.DataTypeOID))
 	}
-	for reader.NextRow() {
-		var texts []string
-		for _, value := range reader.Values() {
-			if texts = append(texts, s.names.Replace(string(value))); value == nil {
-				texts[len(texts)-1] = "NULL"
-			}
-		}
-		a.rows = append(a.rows, strings.Join(texts, "|"))
+	for _, line := range got.Lines() {
+		a.rows = append(a.rows, s.names.Replace(line))
 	}
-	tag, err := reader.Close()
-	a.tag = tag.String()
-	a.err, _ = errors.AsType[*pgconn.PgError](err)
 	return a
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -53,11 +53,7 @@ func tour(t *testing.T, run program, address string) []string {
 
 // dashboard returns the URL of a read-only user, over TLS, at a gateway with a mapped table on the real HBase.
 func dashboard(t *testing.T) *url.URL {
-	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
+	s := hbasetest.Open(t)
 	g := gatewaytest.Start(t, gateway.Config{Store: s, TLS: gateway.TLS{Always: true}})
 	execute(t, g.URL(), fmt.Sprintf(`CREATE FOREIGN TABLE logs (id text PRIMARY KEY, port int) SERVER hbase OPTIONS (table '%s:logs', family 'f', create 'true');
 		INSERT INTO logs VALUES ('a', 443), ('b', 80);

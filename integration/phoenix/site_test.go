@@ -21,6 +21,7 @@ import (
 	"pghbase/internal/gateway/gatewaytest"
 	"pghbase/internal/store"
 	"pghbase/internal/store/hbase"
+	"pghbase/internal/testenv"
 	"pghbase/internal/testenv/servers"
 )
 
@@ -132,21 +133,12 @@ func joined(rows [][]string) (lines []string) {
 }
 
 // ask returns the rows of a query's last statement.
-func (s site) ask(sql string) (rows [][]string, _ error) {
-	results, err := s.conn.PgConn().Exec(context.Background(), sql).ReadAll()
-	if err != nil {
-		return nil, err
+func (s site) ask(sql string) ([][]string, error) {
+	a := testenv.Ask(s.T, s.conn.PgConn(), sql)
+	if a.Err != nil {
+		return nil, a.Err
 	}
-	for _, values := range results[len(results)-1].Rows {
-		row := make([]string, len(values))
-		for i, value := range values {
-			if row[i] = string(value); value == nil {
-				row[i] = null
-			}
-		}
-		rows = append(rows, row)
-	}
-	return rows, nil
+	return a.Rows, nil
 }
 
 // run is phoenix for the gateway.

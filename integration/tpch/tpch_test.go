@@ -6,7 +6,7 @@ import (
 
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -16,11 +16,7 @@ func TestAnswersArePostgreSQLs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cluster, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = cluster.Close() })
+	cluster := hbasetest.Open(t)
 	ours, err := OpenGateway(t.Context(), gatewaytest.Start(t, gateway.Config{Store: cluster}).URL(), data)
 	if err != nil {
 		t.Fatal(err)

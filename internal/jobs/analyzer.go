@@ -10,6 +10,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sleep"
 	"pghbase/internal/store"
 	"pghbase/internal/table"
 	"pghbase/planner/plan"
@@ -99,10 +100,8 @@ func (a *analyzer) run(ctx context.Context) {
 			return
 		case w = <-a.queue:
 		}
-		select {
-		case <-ctx.Done():
+		if sleep.For(ctx, analyzerPause) != nil {
 			return
-		case <-time.After(analyzerPause):
 		}
 		if w.queued.Store(false); time.Since(w.failed) < longRest {
 			continue

@@ -10,6 +10,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sleep"
 	"pghbase/internal/table/owned"
 )
 
@@ -24,12 +25,7 @@ const (
 )
 
 func (db *Database) autovacuum(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(vacuumEvery):
-		}
+	for sleep.For(ctx, vacuumEvery) == nil {
 		if err := db.vacuumWhatIsDue(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("could not vacuum", "error", err)
 		}

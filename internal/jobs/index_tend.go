@@ -10,6 +10,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/index"
+	"pghbase/internal/sleep"
 	"pghbase/internal/table"
 	"pghbase/planner/plan"
 )
@@ -128,10 +129,8 @@ func (t *Txn) awaitNamesake(ctx context.Context, c *plan.CreateIndex) error {
 		}
 		t.Owned.Rollback(ctx)
 		t.Owned = t.Gateway.Begin()
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(100 * time.Millisecond):
+		if err := sleep.For(ctx, 100*time.Millisecond); err != nil {
+			return err
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"pghbase/catalog"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sleep"
 )
 
 // Storage, claims and temporary schemas exist before, or apart from, any commit. Each
@@ -165,12 +166,7 @@ func (db *Database) sweep(what string, step func(context.Context) error) {
 // repeat runs a step every second until ctx ends. It logs a failure once, however often that recurs.
 func repeat(ctx context.Context, what string, step func(context.Context) error) {
 	logged := ""
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Second):
-		}
+	for sleep.For(ctx, time.Second) == nil {
 		switch err := pgerr.Guard(func() error { return step(ctx) }); {
 		case err == nil || ctx.Err() != nil:
 			logged = ""

@@ -8,6 +8,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/client"
 	"github.com/jcmturner/gokrb5/v8/config"
 	"golang.org/x/sync/singleflight"
+
+	"pghbase/internal/sleep"
 )
 
 // A ticket is replaced when half of what is left of its life has passed, but
@@ -80,9 +82,7 @@ func (l *Login) keepFresh(life context.Context) {
 		if left < 0 {
 			pause = time.Minute // Client tries whenever it is called
 		}
-		select {
-		case <-life.Done():
-		case <-time.After(pause):
+		if sleep.For(life, pause) == nil {
 			_ = l.refresh(life) // Client reports the cause, once it matters
 		}
 	}

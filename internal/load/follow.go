@@ -14,6 +14,7 @@ import (
 
 	"pghbase/internal/folder"
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sleep"
 )
 
 const (
@@ -81,10 +82,7 @@ func (l *loader) follow(ctx context.Context) error {
 		if down = err != nil; down {
 			pause = retryAfter
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		_ = sleep.For(ctx, pause) // The next round sees that ctx has ended.
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -37,9 +37,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-	must(t, err)
-	t.Cleanup(func() { _ = s.Close() })
+	s := hbasetest.Open(t)
 	f := &fixture{T: t, dir: t.TempDir()}
 	f.conn = testenv.Connect(t, gatewaytest.Start(t, gateway.Config{Store: s, Files: f.dir}).URL())
 	f.config = Config{Server: f.conn.Config(), Table: "t", Options: map[string]string{"format": "combined"}}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"pghbase/internal/sleep"
 )
 
 // Barrier waits for every statement, on any gateway, that began before the call,
@@ -114,7 +116,7 @@ func (g *Gateway) poll(ctx context.Context, done func(*snapshot) (bool, error)) 
 		if over, err := done(s); over || err != nil {
 			return err
 		}
-		if err := sleep(ctx, time.Millisecond+pollAfter(began, beatEvery)); err != nil {
+		if err := sleep.For(ctx, time.Millisecond+pollAfter(began, beatEvery)); err != nil {
 			return err
 		}
 	}

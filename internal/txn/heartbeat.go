@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sleep"
 )
 
 // beat is a heartbeat that callers may join until it is sent.
@@ -124,7 +125,7 @@ func (m *member) send(b *beat, r *record, epochs int64) error {
 			}
 			return errDeclaredDead
 		}
-		if err := sleep(m.life, pollAfter(sent, beatEvery)); err != nil {
+		if err := sleep.For(m.life, pollAfter(sent, beatEvery)); err != nil {
 			return err
 		}
 	}

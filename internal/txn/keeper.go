@@ -3,6 +3,8 @@ package txn
 import (
 	"slices"
 	"time"
+
+	"pghbase/internal/sleep"
 )
 
 // maxAborted is the length of a record's aborted list at which the gateway moves to a new id.
@@ -61,7 +63,7 @@ func (g *Gateway) keep() {
 			return
 		case <-g.keeper:
 		}
-		if g.tidy() != nil && sleep(g.life, beatEvery) == nil {
+		if g.tidy() != nil && sleep.For(g.life, beatEvery) == nil {
 			g.keeper.raise()
 		}
 	}

@@ -1,7 +1,6 @@
 package txn
 
 import (
-	"context"
 	"time"
 )
 
@@ -29,15 +28,6 @@ func (s signal) lower() {
 	select {
 	case <-s:
 	default:
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }
 

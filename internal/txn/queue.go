@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sleep"
 )
 
 const (
@@ -178,7 +179,7 @@ func (w *writer) awaitTurn(ctx context.Context) (err error) {
 		case !blocked && woken:
 			return nil
 		case !blocked:
-			return sleep(ctx, pollAfter(w.turn.met, longestPoll))
+			return sleep.For(ctx, pollAfter(w.turn.met, longestPoll))
 		}
 		select {
 		case <-changed:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"pghbase/internal/sleep"
 	"pghbase/internal/store"
 )
 
@@ -61,7 +62,7 @@ func (g *Gateway) passSnapshot(ctx context.Context) (*snapshot, error) {
 
 // collectHorizons keeps those of the last hour, and the one before them.
 func (g *Gateway) collectHorizons() {
-	for sleep(g.life, horizonEvery) == nil {
+	for sleep.For(g.life, horizonEvery) == nil {
 		s, err := g.passSnapshot(g.life)
 		if err != nil {
 			continue

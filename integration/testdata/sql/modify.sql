@@ -1,20 +1,4 @@
-CREATE TABLE customer (id int PRIMARY KEY, name text, region text, parent int, credit numeric(8,2));
-----
-CREATE TABLE
-
-INSERT INTO customer VALUES (1, 'ada', 'EU', NULL, 100), (2, 'bo', 'EU', 1, 20.5), (3, 'cy', 'US', 1, NULL), (4, 'di', NULL, 2, 0), (5, 'ed', 'ASIA', NULL, 7.25);
-----
-INSERT 0 5
-
-CREATE TABLE calls (id int PRIMARY KEY, customer int, method text, n int, day date);
-----
-CREATE TABLE
-
-INSERT INTO calls VALUES (1, 1, 'GET', 10, '2013-10-01'), (2, 1, 'PUT', 5, '2013-10-02'), (3, 2, 'GET', 7, '2013-10-02'), (4, 2, 'GET', NULL, '2013-11-01'),
-  (5, 3, 'HEAD', 0, '2013-11-03'), (6, NULL, 'GET', 2, NULL), (7, 9, 'POST', 7, '2013-11-04');
-----
-INSERT 0 7
-
+-- Fixture: customers
 CREATE TABLE totals (customer int PRIMARY KEY, n bigint NOT NULL DEFAULT 40 + 2, note varchar(3));
 ----
 CREATE TABLE

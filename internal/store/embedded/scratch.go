@@ -65,7 +65,9 @@ func (s *Scratch) Set(key, value []byte) error {
 	}
 	entry := slices.Concat(key, value)
 	s.size += len(entry) + entryOverhead
-	s.release(s.tree.ReplaceOrInsert(entry[:len(key):len(key)], entry[len(key):len(entry):len(entry)]))
+	if _, old, replaced := s.tree.ReplaceOrInsert(entry[:len(key):len(key)], entry[len(key):len(entry):len(entry)]); replaced {
+		s.size -= len(key) + len(old) + entryOverhead
+	}
 	if s.size > s.limit {
 		return ioError(s.spill())
 	}
@@ -82,23 +84,6 @@ func (s *Scratch) Get(key []byte) (value []byte, found bool, err error) {
 		return appendValue(nil, s.db, key)
 	}
 	return value, found, nil
-}
-
-// Delete removes a key, if it is there.
-func (s *Scratch) Delete(key []byte) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.tree == nil {
-		return ioError(s.db.Delete(key, pebble.NoSync))
-	}
-	s.release(s.tree.Delete(key))
-	return nil
-}
-
-func (s *Scratch) release(key, value []byte, removed bool) {
-	if removed {
-		s.size -= len(key) + len(value) + entryOverhead
-	}
 }
 
 // spill moves the tree to disk. If that fails, the tree stays in use.

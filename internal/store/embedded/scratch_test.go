@@ -62,10 +62,7 @@ func exerciseScratch(t *testing.T, s *Scratch) {
 		key, value := randomKey(), fmt.Sprint(round)[1:]
 		must(t, s.Set([]byte(key), []byte(value)))
 		model[key] = value
-		if key = randomKey(); round%4 == 0 {
-			must(t, s.Delete([]byte(key)))
-			delete(model, key)
-		}
+		key = randomKey()
 		stored, found, err := s.Get([]byte(key))
 		if value, exists := model[key]; err != nil || found != exists || string(stored) != value {
 			t.Fatalf("Get(%q) = %q, %v, %v; want %q, %v", key, stored, found, err, value, exists)

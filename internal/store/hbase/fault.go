@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sleep"
 )
 
 // remedy is what may cure a fault.
@@ -219,7 +220,7 @@ func (r *retrier) wait(ctx context.Context, s *Store, err error) error {
 	}
 	pause := r.pause
 	r.pause = min(max(2*pause, firstPause), maxPause)
-	return sleep(ctx, pause)
+	return sleep.For(ctx, pause)
 }
 
 // retry repeats an attempt until it succeeds or there is no hope.
@@ -233,14 +234,5 @@ func (s *Store) retry(ctx context.Context, attempt func() error) error {
 		if err := r.wait(ctx, s, err); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"pghbase/internal/pgerr"
+	"pghbase/internal/sleep"
 )
 
 // askMaster makes a call that is safe to repeat, to whichever master is active.
@@ -83,7 +84,7 @@ func (s *Store) runProcedure(ctx context.Context, name string, question proto.Me
 		case result.GetState() == pb.GetProcedureResultResponse_NOT_FOUND:
 			return pgerr.New(pgerr.StatementCompletionUnknown, "the HBase master has no record of its %s procedure", name)
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := sleep.For(ctx, pause); err != nil {
 			return err
 		}
 	}
