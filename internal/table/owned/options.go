@@ -33,12 +33,6 @@ const (
 
 var compressions = []string{"none", "gz", "lz4", "snappy", "zstd"}
 
-// CheckOptions refuses WITH options that are unknown or wrong.
-func CheckOptions(def *catalog.Table) error {
-	_, err := readOptions(def)
-	return err
-}
-
 // TTL returns how long a table's rows live, or 0 if they do not expire.
 func TTL(def *catalog.Table) time.Duration {
 	o, _ := readOptions(def)
