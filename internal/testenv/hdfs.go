@@ -41,9 +41,11 @@ func (h *Hadoop) Put(name string, content []byte, mode fs.FileMode) {
 	h.must(h.admin.MkdirAll(path.Dir(name), 0o755))
 	w, err := h.admin.CreateFile(name, 1, 256<<10, mode)
 	h.must(err)
+	deadline := time.Now().Add(time.Minute)
+	h.must(w.SetDeadline(deadline))
 	_, err = bytes.NewReader(content).WriteTo(w) // A write of no bytes would start a block that never ends.
 	h.must(err)
-	for err = w.Close(); hdfs.IsErrReplicating(err); err = w.Close() {
+	for err = w.Close(); hdfs.IsErrReplicating(err) && time.Now().Before(deadline); err = w.Close() {
 		time.Sleep(20 * time.Millisecond)
 	}
 	h.must(err)

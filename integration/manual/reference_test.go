@@ -1,4 +1,4 @@
-package function
+package manual
 
 import (
 	"flag"
@@ -8,21 +8,25 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"pghbase/internal/function"
 )
 
 var rewrite = flag.Bool("rewrite", false, "write the reference page anew")
 
 const (
-	referencePage = "../../docs/functions.md"
+	referencePage = root + "/docs/functions.md"
 	// generatedMark ends the part of the page that is written by hand.
-	generatedMark = "<!-- The rest is written by: go test ./internal/function -run TestReference -rewrite -->\n"
+	generatedMark = "<!-- The rest is written by: go test ./integration/manual -run TestReference -rewrite -->\n"
 )
 
 var chapterOrder = []string{
-	"Comparisons", arithmetic, mathematics, stringsTitle, binaryStrings, patterns, formattingTitle, datesTitle,
-	"Network addresses", jsonTitle, arrays, sets, aggregates, statistics, "Window functions", "Sequences", "Indexes", "Definitions", "Session", "The catalog",
+	"Comparisons", "Arithmetic", "Mathematical functions", "Strings", "Binary strings", "Pattern matching", "Formatting",
+	"Dates and times", "Network addresses", "JSON", "Arrays", "Set-returning functions", "Aggregates", "Statistical aggregates",
+	"Window functions", "Sequences", "Indexes", "Definitions", "Session", "The catalog",
 }
 
+// Other packages register functions too, and this one links them all.
 func TestReferenceIsCurrent(t *testing.T) {
 	page, err := os.ReadFile(referencePage)
 	if err != nil {
@@ -30,7 +34,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 	intro, _, _ := strings.Cut(string(page), generatedMark)
 	want := intro + generatedMark
-	for _, family := range slices.SortedFunc(slices.Values(Families()), func(a, b Family) int {
+	for _, family := range slices.SortedFunc(slices.Values(function.Families()), func(a, b function.Family) int {
 		return slices.Index(chapterOrder, a.Title) - slices.Index(chapterOrder, b.Title)
 	}) {
 		want += chapter(family)
@@ -46,8 +50,8 @@ func TestReferenceIsCurrent(t *testing.T) {
 }
 
 // chapter has a row for each name and description, with the first of their examples.
-func chapter(family Family) string {
-	funcs := slices.SortedStableFunc(slices.Values(family.Funcs), func(a, b *Func) int {
+func chapter(family function.Family) string {
+	funcs := slices.SortedStableFunc(slices.Values(family.Funcs), func(a, b *function.Func) int {
 		if a.Form != b.Form {
 			return int(b.Form) - int(a.Form)
 		}
@@ -57,18 +61,18 @@ func chapter(family Family) string {
 	for len(funcs) > 0 {
 		first := funcs[0]
 		var forms []string
-		funcs = slices.DeleteFunc(funcs, func(f *Func) bool {
+		funcs = slices.DeleteFunc(funcs, func(f *function.Func) bool {
 			alike := f.Name == first.Name && f.Doc == first.Doc
 			if alike {
-				forms = append(forms, code(f.Signature()))
+				forms = append(forms, asCode(f.Signature()))
 			}
 			return alike
 		})
 		result := strings.Split(first.Want, "\n")
 		for i := range result {
-			result[i] = code(result[i])
+			result[i] = asCode(result[i])
 		}
-		cells := []string{strings.Join(forms, "<br>"), markup.ReplaceAllString(first.Doc, `\$0`), code(first.Example), strings.Join(result, "<br>")}
+		cells := []string{strings.Join(forms, "<br>"), markup.ReplaceAllString(first.Doc, `\$0`), asCode(first.Example), strings.Join(result, "<br>")}
 		for _, cell := range cells {
 			text += "| " + strings.ReplaceAll(cell, "|", `\|`) + " "
 		}
@@ -79,7 +83,7 @@ func chapter(family Family) string {
 
 var markup = regexp.MustCompile(`[\\*<]`)
 
-func code(s string) string {
+func asCode(s string) string {
 	if s == "" {
 		return ""
 	}
