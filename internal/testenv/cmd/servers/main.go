@@ -73,8 +73,9 @@ func (c *testCommand) Run(ctx context.Context, opts *options) error {
 	}
 	defer os.RemoveAll(dir)
 	hbase, err := servers.StartHBase(ctx, servers.HBaseConfig{Dir: dir, Heap: opts.Heap, ScannerLease: servers.TestScannerLease,
-		// Tests make hundreds of small regions, each of which would otherwise hold 2 MB for a family.
-		Properties: map[string]string{"hbase.hregion.memstore.mslab.enabled": "false"}})
+		// Tests make hundreds of small regions, each of which would otherwise hold 2 MB for a family,
+		// and be reported to the master ten times a second.
+		Properties: map[string]string{"hbase.hregion.memstore.mslab.enabled": "false", "hbase.regionserver.msginterval": "2000"}})
 	if err != nil {
 		return err
 	}
