@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"pghbase/internal/store"
+	"pghbase/internal/store/hbase/hbasetest"
 )
 
 const columnarScan = "Columnar Scan"
@@ -265,7 +266,7 @@ func (s *mortalStore) Write(ctx context.Context, table string, mutations []store
 // dieIn starts a gateway, and kills it once a statement has made so many writes.
 func (s site) dieIn(t *testing.T, sql string, writes int32) {
 	t.Helper()
-	mortal := &mortalStore{Store: openHBase(t), died: make(chan struct{})}
+	mortal := &mortalStore{Store: hbasetest.Open(t), died: make(chan struct{})}
 	s.Store = mortal
 	c, ended := s.start(t).connect(t), make(chan struct{})
 	// Otherwise closing the gateway would wait for its commit to time out.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pghbase/internal/store"
+	"pghbase/internal/store/hbase/hbasetest"
 )
 
 // loadEvents makes a table of 150,000 rows in time order, which is two full segments and a part.
@@ -115,7 +116,7 @@ func (s *callCounter) during(c *client, sql string) int64 {
 
 func TestColumnarCopyCostsLittle(t *testing.T) {
 	t.Parallel()
-	counter := &callCounter{Store: openHBase(t)}
+	counter := &callCounter{Store: hbasetest.Open(t)}
 	c := newSite(t, counter).connect(t)
 	loadEvents(c)
 	var size int64

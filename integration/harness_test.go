@@ -29,10 +29,8 @@ type site struct {
 // onHBase starts a gateway on the real HBase, in new namespaces.
 func onHBase(t testing.TB) *site {
 	t.Helper()
-	return newSite(t, openHBase(t))
+	return newSite(t, hbasetest.Open(t))
 }
-
-var openHBase = hbasetest.Open
 
 // onEmbedded starts a gateway on an empty embedded store.
 func onEmbedded(t testing.TB) *site {
@@ -56,7 +54,7 @@ func (s site) start(t testing.TB) *site {
 // another starts a second gateway on the same HBase namespace, with its own connections.
 func (s site) another(t testing.TB) *site {
 	t.Helper()
-	s.Store = openHBase(t)
+	s.Store = hbasetest.Open(t)
 	return s.start(t)
 }
 

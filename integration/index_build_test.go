@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pghbase/internal/store"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/txn"
 )
 
@@ -129,7 +130,7 @@ func (m *mortal) Exchange(ctx context.Context, parts []store.Exchange) error {
 func TestDeadGatewaysBuildBlocksNoRetry(t *testing.T) {
 	t.Parallel()
 	s := onHBase(t)
-	doomed, cut := *s, &mortal{Store: openHBase(t)}
+	doomed, cut := *s, &mortal{Store: hbasetest.Open(t)}
 	doomed.Store = cut
 	c, builder := s.connect(t), doomed.start(t).connect(t)
 	c.run("CREATE TABLE t (id int PRIMARY KEY, u int); INSERT INTO t VALUES (1, 1)")

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"pghbase/internal/store"
+	"pghbase/internal/store/hbase/hbasetest"
 )
 
 // snapshotCounter counts the plain reads of the state row.
@@ -24,7 +25,7 @@ func (s *snapshotCounter) Get(ctx context.Context, read store.Read, keys [][]byt
 }
 
 func TestSmallLookupsTakeNoSnapshot(t *testing.T) {
-	counter := &snapshotCounter{Store: openHBase(t)}
+	counter := &snapshotCounter{Store: hbasetest.Open(t)}
 	c := newSite(t, counter).connect(t)
 	c.run("CREATE TABLE t (id int PRIMARY KEY, k int, v int); CREATE INDEX ON t (k)")
 	c.run("INSERT INTO t SELECT n, n % 10, n FROM generate_series(1, 30) n")

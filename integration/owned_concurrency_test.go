@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"pghbase/internal/store"
+	"pghbase/internal/store/hbase/hbasetest"
 )
 
 // crowd is clients that work at the same time.
@@ -191,7 +192,7 @@ var historyLength = flag.Int("history", 100_000, "after how many updates of one 
 
 func TestHistoryDoesNotSlowAnUpdate(t *testing.T) {
 	t.Parallel()
-	counting := &countingStore{Store: openHBase(t)}
+	counting := &countingStore{Store: hbasetest.Open(t)}
 	c := newSite(t, counting).connect(t)
 	const update = "UPDATE hot SET n = n + 1 WHERE k = 1;"
 	c.run("CREATE TABLE hot (k int PRIMARY KEY, n int); INSERT INTO hot VALUES (1, 0)")

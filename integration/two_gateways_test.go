@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"pghbase/internal/store"
+	"pghbase/internal/store/hbase/hbasetest"
 )
 
 // twoGateways share a catalog on the real HBase.
@@ -23,7 +24,7 @@ type twoGateways struct {
 }
 
 func onTwoGateways(t *testing.T) *twoGateways {
-	watched := &watchedStore{Store: openHBase(t)}
+	watched := &watchedStore{Store: hbasetest.Open(t)}
 	first := newSite(t, watched)
 	return &twoGateways{first.another(t), first, watched}
 }

@@ -17,7 +17,7 @@ import (
 	"pghbase/internal/dump"
 	"pghbase/internal/gateway"
 	"pghbase/internal/gateway/gatewaytest"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -39,9 +39,7 @@ func start(t *testing.T, config gateway.Config) *site {
 func onEmbedded(t *testing.T, files string) *site { return start(t, gateway.Config{Files: files}) }
 
 func onHBase(t *testing.T, files string) *site {
-	s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-	must(t, err)
-	t.Cleanup(func() { _ = s.Close() })
+	s := hbasetest.Open(t)
 	return start(t, gateway.Config{Store: s, Namespace: testenv.Namespace(t), Files: files})
 }
 

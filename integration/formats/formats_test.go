@@ -17,7 +17,7 @@ import (
 	"pghbase/internal/load"
 	"pghbase/internal/store"
 	"pghbase/internal/store/embedded"
-	"pghbase/internal/store/hbase"
+	"pghbase/internal/store/hbase/hbasetest"
 	"pghbase/internal/testenv"
 )
 
@@ -46,9 +46,7 @@ func TestFixturesOpen(t *testing.T) {
 		})
 		t.Run(fixture.Name()+"/hbase", func(t *testing.T) {
 			t.Parallel()
-			s, err := hbase.Open(t.Context(), hbase.Config{Quorum: testenv.HBase(t)})
-			must(t, err)
-			t.Cleanup(func() { _ = s.Close() })
+			s := hbasetest.Open(t)
 			namespace := testenv.Namespace(t)
 			putCells(t, s, namespace, read(t, dir, "cells.txt"))
 			check(t, dir, start(t, s, namespace))
