@@ -142,7 +142,8 @@ func TestPartOfADumpRestoresNothing(t *testing.T) {
 	}
 	parts := []string{cancelled.String(), whole[:len(whole)/2]}
 	for _, before := range []string{"BEGIN", "COPY public.later", `\.`, "COMMIT;"} {
-		parts = append(parts, whole[:strings.Index(whole, before)])
+		part, _, _ := strings.Cut(whole, before)
+		parts = append(parts, part)
 	}
 	for _, part := range parts {
 		if _, err := to.psql(part); err == nil {

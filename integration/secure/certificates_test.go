@@ -29,19 +29,19 @@ func newAuthority(t testing.TB) identity {
 }
 
 // issue returns an identity for this machine.
-func (authority identity) issue(t testing.TB) identity {
-	return authority.sign(t, &x509.Certificate{DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}})
+func (i identity) issue(t testing.TB) identity {
+	return i.sign(t, &x509.Certificate{DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}})
 }
 
-func (authority identity) sign(t testing.TB, template *x509.Certificate) identity {
+func (i identity) sign(t testing.TB, template *x509.Certificate) identity {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	must(t, err)
 	template.Subject = pkix.Name{CommonName: rand.Text()}
 	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
-	if authority.key == nil {
-		authority = identity{key, template}
+	if i.key == nil {
+		i = identity{key, template}
 	}
-	encoded, err := x509.CreateCertificate(rand.Reader, template, authority.certificate, key.Public(), authority.key)
+	encoded, err := x509.CreateCertificate(rand.Reader, template, i.certificate, key.Public(), i.key)
 	must(t, err)
 	certificate, err := x509.ParseCertificate(encoded)
 	must(t, err)

@@ -5,7 +5,7 @@ import "sync/atomic"
 // Column names a cell of a row.
 type Column struct{ Family, Qualifier string }
 
-// EveryFamily, alone in a Read's Families or Witness, stands for all that the table has.
+// EveryFamily stands for all that the table has, if it is alone in a Read's Families or Witness.
 // That needs no right to see its definition. No family can have this name.
 const EveryFamily = ":"
 

@@ -79,13 +79,14 @@ func applyHive(c *catalog.Column, entry string, inStruct bool, usual string) err
 	default:
 		meant["cell"] = CellName(store.Column{Family: family, Qualifier: qualifier})
 	}
-	switch storage = strings.ToLower(storage); {
+	abbreviates := func(word string) bool { return strings.HasPrefix(word, strings.ToLower(storage)) }
+	switch {
 	case inStruct:
 		meant["encoding"] = "text"
 	case storage == "" || storage == "-":
-	case strings.HasPrefix("string", storage):
+	case abbreviates("string"):
 		meant["encoding"] = "text"
-	case strings.HasPrefix("binary", storage):
+	case abbreviates("binary"):
 		meant["encoding"] = "bytes"
 	default:
 		return badHive("the storage of entry %q is not string, binary or -", entry)
