@@ -95,7 +95,7 @@ func (n *node) compute(cols columns, sel []int32) error {
 }
 
 func (n *node) apply(sel []int32) error {
-	if n.op == Subquery || !n.expr.Func.TakesPending {
+	if n.op == Subquery || n.expr.Func.Pending == nil {
 		vector.Expand(n.inputs, sel)
 	}
 	return n.kernel(&n.out, n.inputs, sel)

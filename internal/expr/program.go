@@ -209,7 +209,11 @@ func (n *node) compileCall(e *Expr, scope *Scope) {
 	for _, arg := range e.Args {
 		n.call.Args = append(n.call.Args, arg.Type)
 	}
-	n.kernel = e.Func.Scalar(&n.call)
+	if e.Func.Pending != nil {
+		n.kernel = e.Func.Pending(&n.call)
+	} else {
+		n.kernel = e.Func.Scalar(&n.call)
+	}
 }
 
 func (n *node) isComparison() bool { return n.op == Call && n.expr.Func.Compare != 0 }

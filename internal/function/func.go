@@ -24,7 +24,9 @@ type Func struct {
 	// CalledOnNull functions see null arguments. The others give null, no rows
 	// or, as aggregates, skip the row, without being called.
 	CalledOnNull bool
-	// TakesPending functions expand their arguments themselves, if they have to.
+	// Pending, if set, is Scalar for a caller whose arguments may be pending, and who can take such a result.
+	Pending func(*Call) Kernel
+	// TakesPending aggregates expand their arguments themselves, if they have to.
 	TakesPending bool
 	// Compare says which comparison a comparison operator is. Its arguments have
 	// the same type, and it agrees with types.Comparer.

@@ -15,9 +15,8 @@ type scaledLoop func(s *scaler, r []int64, args []*vector.Vector, sel []int32) (
 
 // onScaled has a function with a numeric result try a loop before its own kernel.
 func (f *Func) onScaled(loop scaledLoop) *Func {
-	general := f.Scalar
-	f.TakesPending, f.Scalar = true, func(c *Call) Kernel {
-		kernel := general(c)
+	f.Pending = func(c *Call) Kernel {
+		kernel := f.Scalar(c)
 		var s scaler
 		return func(out *vector.Vector, args []*vector.Vector, sel []int32) error {
 			if out.Len() >= MinScaledRows {

@@ -83,7 +83,8 @@ func TestVacuumFollowsChange(t *testing.T) {
 	}
 	f.run(a, "CREATE TABLE own (k int PRIMARY KEY, n int)", true)
 	f.run(a, "INSERT INTO own SELECT g, 0 FROM generate_series(1, 5000) g", true)
-	wantSweeps(a, 1, "a new table")
+	// A visit sweeps the rows and the columnar copy.
+	wantSweeps(a, 2, "a new table")
 	wantSweeps(b, 0, "after another gateway's visit")
 	f.run(a, "INSERT INTO own SELECT g, 0 FROM generate_series(5001, 8000) g", true)
 	f.run(a, "UPDATE own SET n = 1 WHERE k <= 1500", true)
@@ -96,7 +97,7 @@ func TestVacuumFollowsChange(t *testing.T) {
 		wantSweeps(b, 0, "in another gateway's turn")
 		return nil
 	}))
-	wantSweeps(b, 1, "after two gateways' changes together")
+	wantSweeps(b, 2, "after two gateways' changes together")
 	wantSweeps(b, 0, "straight afterwards")
 }
 

@@ -65,7 +65,7 @@ func TestWhatADeadGatewayLeftIsSwept(t *testing.T) {
 		survivor, err := Open(t.Context(), Config{Store: shared, Namespace: "own"})
 		f.must(err)
 		defer survivor.Close()
-		// left counts the storage, the tables and the claims.
+		// left counts the storage (two for a table, with its columnar copy), the tables and the claims.
 		left := func() (n [3]int) {
 			makers, err := survivor.ledger.makers(t.Context())
 			f.must(err)
@@ -83,12 +83,12 @@ func TestWhatADeadGatewayLeftIsSwept(t *testing.T) {
 		f.must(committed.Commit(t.Context()))
 		f.define(session, open, "CREATE TABLE unfinished (n int UNIQUE); ALTER TABLE kept ADD CHECK (n > 0)")
 		time.Sleep(70 * time.Second)
-		if got, want := left(), [3]int{5, 3, 1}; got != want {
+		if got, want := left(), [3]int{8, 3, 1}; got != want {
 			t.Errorf("while the gateway lives: %v, want %v", got, want)
 		}
 		link.severed.Store(true)
 		time.Sleep(15 * time.Second)
-		if got, want := left(), [3]int{1, 1, 0}; got != want {
+		if got, want := left(), [3]int{2, 1, 0}; got != want {
 			t.Errorf("after it died: %v, want %v", got, want)
 		}
 		link.severed.Store(false)

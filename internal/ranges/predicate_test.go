@@ -77,7 +77,7 @@ func TestOneColumn(t *testing.T) {
 		{ts, Call(">", ts, Const(types.Timestamptz, "2013-07-01 10:00+00")), "Europe/Zurich", "[2013-07-01 12:00:00.000001,)"},
 		{tz, Call("=", Cast(tz, day.Type), Const(types.Date, "2013-10-01")), "Asia/Tokyo", "[2013-09-30 15:00:00+00,2013-10-01 15:00:00+00)"},
 		{tz, Call("=", Cast(tz, day.Type), Const(types.Date, "2013-10-27")), "Europe/Zurich", "[2013-10-24 22:00:00+00,2013-10-29 23:00:00+00)"},
-		{day, Call("<", day, Const(types.Timestamp, "2013-10-01 10:00")), "UTC", "(,2013-10-02)"},
+		{day, Call("<", day, Const(types.Timestamp, "2013-10-01 10:00")), "UTC", "(,2013-10-01]"},
 	} {
 		zone, _ := types.LoadZone(c.zone)
 		got := "none"

@@ -88,3 +88,9 @@ id integer|kind character(6)|item character varying(20)|note text|price numeric(
 5004|k4    |item 228|3202111cf90e7c816a472aaceb72b0df|3.06|0.038
 10006|k1    |item 142|19b1b73d63d4c9ea79f8ca57e9d67095|9999999999999999.99|0.072
 10007|k2    |item 149|9cdf26568d166bc6793ef8da5afa0846|-6.88|0.074
+
+-- A cast that is one step of another, on enough values to be scaled.
+SELECT sum(id::numeric(20,2)), sum(id::numeric(6,-2)), (array_agg(id ORDER BY id)::numeric[])[20], (array_agg(id ORDER BY id)::numeric(9,1)[])[20] FROM sale;
+----
+sum numeric|sum numeric|array_agg numeric|array_agg numeric(9,1)
+72006000.00|72012000|20|20.0
