@@ -32,10 +32,11 @@ func TestGeneratedQueries(t *testing.T) {
 		start = onEmbedded
 	}
 	s, tables := start(t), generatedTables(*generatedRows)
-	ours := map[string]*client{"usual": s.connect(t), "no shortcuts": onEmbedded(t).connect(t)}
+	ours := map[string]*client{"usual": s.connect(t), "no shortcuts": onEmbedded(t).connect(t), "columnar": onEmbedded(t).connect(t)}
 	for _, statement := range tables {
 		reference.run("%s", statement)
 		ours["no shortcuts"].run("%s", statement)
+		ours["columnar"].run("%s", statement)
 		if strings.HasPrefix(statement, "CREATE TABLE t1") {
 			statement = s.mapTables([]sqlCase{{text: statement}})[0].text
 		}
@@ -44,6 +45,8 @@ func TestGeneratedQueries(t *testing.T) {
 	reference.run("ANALYZE t0, t1, t2, t3")
 	ours["usual"].run("ANALYZE t0, t1, t2")
 	ours["usual"].run("SET statement_timeout = '20s'")
+	ours["columnar"].run("VACUUM")
+	ours["columnar"].run("SET statement_timeout = '20s'; SET pghbase.columnar = always")
 	ours["no shortcuts"].run("SET statement_timeout = '20s'; SET pghbase.pushdown = off; SET work_mem = '%s'", *generatedMemory)
 
 	outcomes := map[string]uint64{}
