@@ -111,7 +111,7 @@ func (r *churner) write() string {
 		return "UPSERT INTO t (" + churnedNames + ") " + r.rows(from, 40)
 	case choice == 6:
 		r.fresh = max(r.fresh, from+400)
-		return fmt.Sprintf(`MERGE INTO t USING (%s) s (%s) ON t.k = s.k AND t.name = s.name WHEN MATCHED AND s.k %% 2 = 0 THEN DELETE
+		return fmt.Sprintf(`MERGE INTO t USING (%s) s (%s) ON t.k = s.k WHEN MATCHED AND s.k %% 2 = 0 THEN DELETE
 			WHEN MATCHED THEN UPDATE SET tag = s.tag WHEN NOT MATCHED THEN INSERT (k, name, tag) VALUES (s.k, s.name, s.tag)`, r.rows(from, 400), churnedNames)
 	case choice == 7 && r.later != nil:
 		return fmt.Sprintf("UPDATE t SET %s = %d WHERE %s", r.later[0], r.IntN(3), r.condition())

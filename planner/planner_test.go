@@ -1,6 +1,7 @@
 package planner_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -53,7 +54,7 @@ func (fixture) Table(schema, name string) (table.Source, error) {
 // planAll returns the plan of the last statement.
 func planAll(sql string) (last *plan.Statement, err error) {
 	statements, err := planner.Parse(sql)
-	env := &function.Env{Context: types.Context{Zone: time.UTC}, Session: fixture{}}
+	env := &function.Env{Context: types.Context{Zone: time.UTC}, Ctx: context.Background(), Session: fixture{}}
 	for i := 0; i < len(statements) && err == nil; i++ {
 		last, err = planner.Plan(statements[i], &planner.Context{Catalog: fixture{}, Env: env})
 	}

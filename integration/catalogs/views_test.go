@@ -9,6 +9,7 @@ import (
 
 var (
 	commentLine = regexp.MustCompile(`(?m)^--.*\n`)
+	fixtureLine = regexp.MustCompile(`^-- Fixture: (\w+)`)
 	// unsteady matches queries that need not give the same rows twice.
 	unsteady = regexp.MustCompile(`(?i)random|nextval|setval|currval|lastval|clock_timestamp|timeofday|now\(|current_time|localtime|TABLESAMPLE|FOR (UPDATE|SHARE|NO|KEY)|set_config`)
 )
@@ -22,8 +23,11 @@ func TestViewsPrintAsTheyMean(t *testing.T) {
 		if strings.Contains(path, "owned_") || strings.Contains(path, "spill") {
 			continue
 		}
-		s := onEmbedded(t)
-		for paragraph := range strings.SplitSeq(read(t, path), "\n\n") {
+		s, script := onEmbedded(t), read(t, path)
+		if name := fixtureLine.FindStringSubmatch(script); name != nil {
+			script = read(t, "../testdata/sql/fixtures/"+name[1]+".sql") + "\n" + script
+		}
+		for paragraph := range strings.SplitSeq(script, "\n\n") {
 			sql, _, _ := strings.Cut(paragraph, ";\n----")
 			sql = commentLine.ReplaceAllString(sql, "")
 			if !strings.HasPrefix(sql, "SELECT") && !strings.HasPrefix(sql, "WITH") && !strings.HasPrefix(sql, "(") {

@@ -67,11 +67,14 @@ func TestProgress(t *testing.T) {
 	address := start(t, session.Config{})
 	admin, worker := connect(t, address), connect(t, address)
 	admin.want("", "CREATE TABLE t (k int PRIMARY KEY, v text); INSERT INTO t SELECT n, repeat(md5(n::text), 4) FROM generate_series(1, 5000) n")
-	answer := worker.inBackground("SET work_mem = '256kB'; SELECT pg_sleep(600), v FROM (SELECT v FROM t ORDER BY v OFFSET 1) s")
-	admin.await("5000 t t", "SELECT rows_read, memory_bytes > 0, spill_bytes > 0 FROM pg_stat_activity WHERE pid = %d", worker.PID())
-	admin.want("t", "SELECT pg_cancel_backend(%d)", worker.PID())
-	answer()
-	admin.await("0 0", "SELECT memory_bytes, spill_bytes FROM pg_stat_activity WHERE pid = %d", worker.PID())
+	// A sort that has spilled may have no rows left in memory, so each figure has a run of its own.
+	for budget, figure := range map[string]string{"64MB": "memory_bytes", "256kB": "spill_bytes"} {
+		answer := worker.inBackground("SET work_mem = '" + budget + "'; SELECT pg_sleep(600), v FROM (SELECT v FROM t ORDER BY v OFFSET 1) s")
+		admin.await("5000 t", "SELECT rows_read, %s > 0 FROM pg_stat_activity WHERE pid = %d", figure, worker.PID())
+		admin.want("t", "SELECT pg_cancel_backend(%d)", worker.PID())
+		answer()
+		admin.await("0 0", "SELECT memory_bytes, spill_bytes FROM pg_stat_activity WHERE pid = %d", worker.PID())
+	}
 }
 
 func TestStatements(t *testing.T) {
