@@ -1,10 +1,12 @@
 package chaos
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/signal"
 	"regexp"
 	"slices"
 	"testing"
@@ -30,7 +32,15 @@ func TestChaos(t *testing.T) {
 	plan := slices.DeleteFunc(schedule(n.random, *count), func(f fault) bool { return !wanted.MatchString(f.name) })
 	began, c := time.Now(), startCrowd(t, s, b.workloads())
 	c.awaitRecovery(s, began)
+	// Ctrl-C ends the run after the fault under way, with its figures and its last checks.
+	interrupted, restoreSignals := signal.NotifyContext(t.Context(), os.Interrupt)
+	context.AfterFunc(interrupted, restoreSignals)
 	for i := range plan {
+		if interrupted.Err() != nil {
+			t.Error("interrupted")
+			plan = plan[:i]
+			break
+		}
 		t.Logf("%s, %s: fault %d: %s", time.Now().Format(time.TimeOnly), machineLoad(), i+1, plan[i].name)
 		c.suffer(n, &plan[i])
 	}
